@@ -1,0 +1,39 @@
+//! A repository's own settings. They come with the code, so they can name no provider, address or command.
+
+use serde::Deserialize;
+
+use super::error::parse_toml;
+use super::{ConfigError, PathPatterns};
+
+pub const REPO_CONFIG: &str = ".magpie.toml";
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RepoConfig {
+    pub guidance: Option<String>,
+    /// Not reviewed, but tools can still read them.
+    pub ignore: PathPatterns,
+    /// Hidden from every model and tool.
+    pub withhold: PathPatterns,
+    pub risks: Vec<Risk>,
+    /// Can only tighten the built-in limit.
+    pub max_file_kb: Option<u64>,
+    /// Seated only if the user's `allowed_models` lists it.
+    pub model: Option<String>,
+}
+
+/// Questions that every seat must consider when a change touches one of the paths.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Risk {
+    pub paths: PathPatterns,
+    #[serde(default)]
+    pub questions: Vec<String>,
+}
+
+impl RepoConfig {
+    /// `origin` says which version of the file this is, for messages.
+    pub fn parse(origin: &str, text: &str) -> Result<Self, ConfigError> {
+        parse_toml(&format!("{REPO_CONFIG} {origin}"), text)
+    }
+}

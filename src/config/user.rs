@@ -1,0 +1,142 @@
+//! The user's `config.toml`.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read};
+use std::num::{NonZeroU16, NonZeroU64};
+use std::path::{Path, PathBuf};
+
+use secrecy::SecretString;
+use serde::{Deserialize, Serialize};
+
+use super::error::{MAX_CONFIG_BYTES, parse_toml};
+use super::{ConfigError, ContextSettings, Dirs, Settings};
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// Makes every model the mock.
+    pub mock: bool,
+    pub defaults: Settings,
+    pub context: ContextSettings,
+    pub seats: Vec<SeatConfig>,
+    pub providers: BTreeMap<String, ProviderConfig>,
+    /// Facts about models, by `PROVIDER:MODEL` or by the model's own id.
+    pub models: BTreeMap<String, ModelConfig>,
+    pub roles: Roles,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SeatConfig {
+    pub name: String,
+    pub model: String,
+    pub family: Option<String>,
+    /// The name of a lens prompt, or a brief in the user's own words.
+    pub lens: Option<String>,
+    pub prompt: Option<String>,
+}
+
+impl SeatConfig {
+    pub fn new(name: &str, model: &str) -> Self {
+        Self { name: name.to_owned(), model: model.to_owned(), family: None, lens: None, prompt: None }
+    }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ProviderConfig {
+    pub kind: ProviderKind,
+    pub base_url: Option<String>,
+    pub api_key_env: Option<String>,
+    pub api_key: Option<SecretString>,
+    pub max_parallel: Option<NonZeroU16>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ProviderKind {
+    OpenaiCompatible,
+    Mock,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ModelConfig {
+    pub price: Option<Price>,
+    pub context_tokens: Option<NonZeroU64>,
+}
+
+/// Dollars for a million tokens.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Price {
+    pub input: f64,
+    pub output: f64,
+    /// For input read from the vendor's cache. Without it, such input costs the same as any other.
+    pub cached: Option<f64>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Roles {
+    pub analyzer: Option<String>,
+    pub verifier: Option<String>,
+    pub summarizer: Option<String>,
+}
+
+impl Config {
+    /// Reads `chosen`, else `MAGPIE_CONFIG`, else the default file, which alone may be missing.
+    pub fn load(chosen: Option<&Path>, dirs: &Dirs) -> Result<Self, ConfigError> {
+        let from_env = std::env::var_os("MAGPIE_CONFIG").filter(|path| !path.is_empty());
+        let named = chosen.map(PathBuf::from).or(from_env.map(PathBuf::from));
+        let path = named.clone().unwrap_or_else(|| dirs.config_file());
+        match File::open(&path).and_then(|file| io::read_to_string(file.take(MAX_CONFIG_BYTES as u64 + 1))) {
+            Ok(text) => Self::parse(&path.display().to_string(), &text),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound && named.is_none() => Ok(Self::default()),
+            Err(cause) => Err(ConfigError::Unreadable { path, cause }),
+        }
+    }
+
+    pub fn parse(file: &str, text: &str) -> Result<Self, ConfigError> {
+        let mut config: Self = parse_toml(file, text)?;
+        if config.mock && config.seats.is_empty() {
+            config.seats.push(SeatConfig::new("mock", "mock"));
+        }
+        Ok(config)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn complaint(text: &str) -> String {
+        let error = Config::parse("config.toml", text).unwrap_err();
+        format!("{error} {}", error.hint())
+    }
+
+    #[test]
+    fn an_unknown_key_is_named_with_its_line_and_the_nearest_valid_one() {
+        assert_eq!(
+            complaint("[defaults]\n\nmax_step = 3\n"),
+            "config.toml, line 3: unknown key `max_step` The nearest valid key is `max_steps`."
+        );
+    }
+
+    #[test]
+    fn curly_quotes_are_named_as_the_cause() {
+        assert!(complaint("[[seats]]\nname = “a”\n").starts_with("config.toml, line 2: curly quotes"));
+    }
+
+    #[test]
+    fn a_broken_line_that_holds_a_key_is_not_shown() {
+        assert!(!complaint("[providers.a]\napi_key = \"hunter2-hunter2\nkind = 1").contains("hunter2"));
+    }
+
+    #[test]
+    fn a_file_saved_on_windows_reads_the_same() {
+        let config = Config::parse("c", "\u{feff}[[seats]]\r\n\tname\t= \"a\"\r\nmodel = \"mock\"\r\n").unwrap();
+        assert_eq!((config.seats[0].name.as_str(), config.seats[0].model.as_str()), ("a", "mock"));
+    }
+}

@@ -1,0 +1,61 @@
+use std::io;
+
+use crate::config::ConfigError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum GitError {
+    #[error("cannot run git: {0}")]
+    NotRunnable(io::Error),
+    #[error("{folder} is not inside a git repository")]
+    NotARepository { folder: String },
+    #[error("this repository has no branch or commit named `{name}`")]
+    UnknownRef { name: String, nearest: Option<String> },
+    #[error("cannot tell which branch `{head}` started from")]
+    NoBase { head: String },
+    #[error("this shallow clone lacks the history that {needed_by} needs")]
+    Shallow { needed_by: String },
+    #[error("`{base}` and `{head}` share no history")]
+    Unrelated { base: String, head: String },
+    #[error("a merge is in conflict, so what is staged is not a whole change")]
+    Unmerged,
+    #[error("`{path}` names no file of this repository")]
+    NoSuchFile { path: String },
+    #[error("line {line} of the patch: {problem}")]
+    BadPatch { line: usize, problem: &'static str },
+    #[error("{name} holds no unified diff")]
+    NotAPatch { name: String },
+    #[error("the change is over the limit of {limit}")]
+    TooLarge { limit: &'static str },
+    #[error("git {command} failed: {said}")]
+    Failed { command: String, said: String },
+    #[error("cannot read the repository: {}", .0.message())]
+    Objects(#[from] git2::Error),
+    #[error("cannot take a snapshot: {0}")]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    Rules(#[from] ConfigError),
+}
+
+impl GitError {
+    pub fn hint(&self) -> String {
+        match self {
+            Self::UnknownRef { nearest: Some(nearest), .. } => return format!("Did you mean `{nearest}`?"),
+            Self::Rules(error) => return error.hint(),
+            Self::NotRunnable(_) => "Install git 2.34 or later and put it on PATH.",
+            Self::NotARepository { .. } => "Change to a repository, or try `magpie-tui demo`.",
+            Self::UnknownRef { .. } => "Check the name with `git branch --all`, or run `git fetch`.",
+            Self::NoBase { .. } => "Name the base with --branch BASE, or review uncommitted work with --local.",
+            Self::Shallow { .. } => "Run `git fetch --unshallow` (or `git fetch --deepen 100`) and try again.",
+            Self::Unrelated { .. } => "Name another base, or review whole files with --files.",
+            Self::Unmerged => "Resolve the conflicts, or review the disk as it stands with --local.",
+            Self::NoSuchFile { .. } => "Name files or folders inside the repository.",
+            Self::BadPatch { .. } | Self::NotAPatch { .. } => {
+                "Write it again, in UTF-8, with `git diff --no-color --output FILE` or `diff -u`."
+            }
+            Self::TooLarge { .. } => "Review it in parts with --commit or --files, or add `ignore` to .magpie.toml.",
+            Self::Failed { .. } | Self::Objects(_) => "Check that `git status` works here.",
+            Self::Io(_) => "Check that the disk has room and that the data folder can be written.",
+        }
+        .to_owned()
+    }
+}

@@ -1,0 +1,33 @@
+//! Turns what a user wants reviewed into a [`Change`] and a frozen [`Snapshot`].
+//!
+//! The `git` program does the working tree, diffs and every write, because `git2` answers wrongly on
+//! sparse checkouts, LFS and filters. `git2` reads refs, commits, trees and blobs.
+
+mod base;
+mod change;
+mod collect;
+mod command;
+mod diff;
+mod ends;
+mod error;
+mod masking;
+mod objects;
+mod patch;
+mod refs;
+mod repo;
+mod scratch;
+mod screen;
+mod snapshot;
+mod target;
+
+pub use change::{AddedKey, Change, ChangedFile, DiffLine, FileEdit, Hunk, LineKind, Omission, Side};
+pub use collect::collect;
+pub use error::GitError;
+pub use objects::ObjectId;
+pub use refs::{Branch, Commit};
+pub use repo::Repo;
+pub use snapshot::{Snapshot, TreeFile, Unreadable};
+pub use target::Target;
+
+/// A larger file is named and left out.
+pub const MAX_FILE_BYTES: u64 = 1 << 20;

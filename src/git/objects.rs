@@ -1,0 +1,141 @@
+//! Reads commits, trees and blobs.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use git2::{ErrorCode, ObjectFormat, Odb, Oid, Repository, TreeWalkMode, TreeWalkResult};
+use serde::{Deserialize, Serialize};
+
+use super::command::Git;
+use super::{GitError, Repo, TreeFile};
+
+/// The id of a commit, tree or blob: 40 hex digits, or 64 in a SHA-256 repository.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct ObjectId(pub(super) Oid);
+
+impl ObjectId {
+    pub fn parse(hex: &str) -> Result<Self, git2::Error> {
+        match hex.len() {
+            40 => Oid::from_str_ext(hex, ObjectFormat::Sha1).map(Self),
+            64 => Oid::from_str_ext(hex, ObjectFormat::Sha256).map(Self),
+            _ => Err(git2::Error::from_str("not a whole object id")),
+        }
+    }
+
+    pub fn short(self) -> String {
+        self.to_string()[..7].to_owned()
+    }
+}
+
+impl fmt::Display for ObjectId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl TryFrom<String> for ObjectId {
+    type Error = git2::Error;
+
+    fn try_from(hex: String) -> Result<Self, Self::Error> {
+        Self::parse(&hex)
+    }
+}
+
+impl From<ObjectId> for String {
+    fn from(id: ObjectId) -> Self {
+        id.to_string()
+    }
+}
+
+pub(super) const SUBMODULE_MODE: u32 = 0o160000;
+
+/// The repository's objects together with those that a review wrote for itself.
+pub(super) struct Objects {
+    repo: Repo,
+    database: Mutex<Repository>,
+}
+
+impl Objects {
+    pub fn open(repo: &Repo, own: &Path) -> Result<Self, GitError> {
+        let odb = Odb::new_ext(repo.format)?;
+        for folder in [own, &repo.objects] {
+            odb.add_disk_alternate(&folder.to_string_lossy())?;
+        }
+        Ok(Self { repo: repo.clone(), database: Mutex::new(Repository::from_odb(odb)?) })
+    }
+
+    fn database(&self) -> MutexGuard<'_, Repository> {
+        self.database.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn tree_of(&self, commit: ObjectId) -> Result<ObjectId, GitError> {
+        Ok(ObjectId(self.database().find_commit(commit.0)?.tree_id()))
+    }
+
+    /// As the commit itself names them, even where a shallow clone hides them from git.
+    pub fn parents(&self, commit: ObjectId) -> Result<Vec<ObjectId>, GitError> {
+        Ok(self.database().find_commit(commit.0)?.parent_ids().map(ObjectId).collect())
+    }
+
+    pub fn has(&self, id: ObjectId) -> bool {
+        self.database().odb().is_ok_and(|odb| odb.exists(id.0))
+    }
+
+    /// The id and mode of what a tree holds at `path`.
+    pub fn entry(&self, tree: ObjectId, path: &str) -> Option<(ObjectId, u32)> {
+        let database = self.database();
+        let entry = database.find_tree(tree.0).ok()?.get_path(Path::new(path)).ok()?;
+        Some((ObjectId(entry.id()), entry.filemode() as u32))
+    }
+
+    pub fn files(&self, tree: ObjectId) -> Result<Vec<TreeFile>, GitError> {
+        let mut files = Vec::new();
+        self.database().find_tree(tree.0)?.walk(TreeWalkMode::PreOrder, |folder, entry| {
+            if entry.kind() != Some(git2::ObjectType::Tree) {
+                files.push(TreeFile {
+                    path: format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes())),
+                    id: ObjectId(entry.id()),
+                    is_submodule: entry.filemode() as u32 == SUBMODULE_MODE,
+                });
+            }
+            TreeWalkResult::Ok
+        })?;
+        Ok(files)
+    }
+
+    /// Has git fetch a blob that a partial clone lacks.
+    pub fn fetch(&self, blob: ObjectId) -> Result<(), GitError> {
+        if !self.has(blob) {
+            Git::new(&self.repo.root, "cat-file").args(["-s", &blob.to_string()]).bytes()?;
+        }
+        Ok(())
+    }
+
+    pub fn size(&self, blob: ObjectId) -> Result<u64, GitError> {
+        Ok(self.database().odb()?.read_header(blob.0)?.0 as u64)
+    }
+
+    pub fn bytes(&self, blob: ObjectId) -> Result<Vec<u8>, GitError> {
+        Ok(self.database().odb()?.read(blob.0)?.data().to_vec())
+    }
+
+    /// The text of a file that may not exist.
+    pub fn text_at(&self, tree: ObjectId, path: &str) -> Result<Option<String>, GitError> {
+        let Some((blob, _)) = self.entry(tree, path) else {
+            return Ok(None);
+        };
+        self.fetch(blob)?;
+        Ok(Some(String::from_utf8_lossy(&self.bytes(blob)?).into_owned()))
+    }
+}
+
+pub(super) fn is_missing(error: &GitError) -> bool {
+    matches!(error, GitError::Objects(error) if error.code() == ErrorCode::NotFound)
+}
+
+/// Git's own test.
+pub(super) fn is_binary(content: &[u8]) -> bool {
+    content[..content.len().min(8000)].contains(&0)
+}

@@ -1,0 +1,106 @@
+//! Branches and commits, for people to pick from and for seats to learn from.
+
+use std::time::Duration;
+
+use git2::{BranchType, Repository};
+use jiff::Timestamp;
+
+use super::{GitError, ObjectId, Repo};
+use crate::text::secrets;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Branch {
+    /// `main` or `origin/main`.
+    pub name: String,
+    pub is_remote: bool,
+    pub tip: ObjectId,
+    pub updated: Timestamp,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Commit {
+    pub id: ObjectId,
+    pub author: String,
+    pub at: Timestamp,
+    pub subject: String,
+    pub body: String,
+}
+
+impl Repo {
+    /// Local and remote branches, newest first.
+    pub fn branches(&self) -> Result<Vec<Branch>, GitError> {
+        let repository = Repository::open(&self.git_dir)?;
+        let mut branches = Vec::new();
+        for (branch, kind) in repository.branches(None)?.flatten() {
+            // `origin/HEAD` has no target of its own, and a broken ref has no commit.
+            let Some(tip) = branch.get().target().and_then(|id| repository.find_commit(id).ok()) else {
+                continue;
+            };
+            branches.push(Branch {
+                name: String::from_utf8_lossy(branch.name_bytes()?).into_owned(),
+                is_remote: kind == BranchType::Remote,
+                tip: ObjectId(tip.id()),
+                updated: Timestamp::from_second(tip.time().seconds()).unwrap_or_default(),
+            });
+        }
+        branches.sort_by(|a, b| b.updated.cmp(&a.updated).then_with(|| a.name.cmp(&b.name)));
+        Ok(branches)
+    }
+
+    /// How many commits `HEAD` has that `other` lacks.
+    pub fn ahead_of(&self, other: ObjectId) -> Result<usize, GitError> {
+        let count = self.git("rev-list").args(["--count", &format!("{other}..HEAD")]).answer()?;
+        Ok(count.and_then(|count| count.parse().ok()).unwrap_or(0))
+    }
+
+    /// The newest commits of `HEAD`.
+    pub fn commits(&self, limit: usize) -> Result<Vec<Commit>, GitError> {
+        match self.find_commit("HEAD")? {
+            Some(head) => self.log(limit, [head.to_string()]),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    /// The newest commits up to `tip` that touched one of `paths`, no more than `within` before `tip` itself.
+    pub fn history(
+        &self,
+        tip: ObjectId,
+        paths: &[&str],
+        within: Option<Duration>,
+        limit: usize,
+    ) -> Result<Vec<Commit>, GitError> {
+        let mut selection = vec!["--no-merges".to_owned(), tip.to_string()];
+        if let Some(within) = within
+            && let Some(newest) = self.log(1, [tip.to_string()])?.pop()
+        {
+            let oldest = newest.at.as_second().saturating_sub_unsigned(within.as_secs()).max(0);
+            selection.push(format!("--max-age={oldest}"));
+        }
+        selection.push("--".to_owned());
+        selection.extend(paths.iter().map(|path| (*path).to_owned()));
+        self.log(limit, selection)
+    }
+
+    pub(super) fn log(
+        &self,
+        limit: usize,
+        selection: impl IntoIterator<Item = String>,
+    ) -> Result<Vec<Commit>, GitError> {
+        let shape = ["--no-commit-header", "--format=%H%n%ct%n%an%n%s%n%b%x00", &format!("--max-count={limit}")];
+        let output = self.git("rev-list").args(shape).args(selection).text()?;
+        let commits = secrets::mask(&output)
+            .split('\0')
+            .filter_map(|record| {
+                let mut fields = record.trim_start().splitn(5, '\n');
+                Some(Commit {
+                    id: ObjectId::parse(fields.next()?).ok()?,
+                    at: Timestamp::from_second(fields.next()?.parse().ok()?).unwrap_or_default(),
+                    author: fields.next()?.to_owned(),
+                    subject: fields.next()?.to_owned(),
+                    body: fields.next()?.trim().to_owned(),
+                })
+            })
+            .collect();
+        Ok(commits)
+    }
+}

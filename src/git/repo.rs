@@ -1,0 +1,78 @@
+use std::path::{Path, PathBuf};
+
+use git2::ObjectFormat;
+
+use super::command::Git;
+use super::{GitError, ObjectId};
+use crate::text::nearest;
+
+/// Where a repository lives. Cheap to clone; every method asks git afresh, so all of them block.
+#[derive(Debug, Clone)]
+pub struct Repo {
+    pub root: PathBuf,
+    /// The folder that the user's paths are relative to.
+    pub(super) started_in: PathBuf,
+    pub(super) git_dir: PathBuf,
+    pub(super) objects: PathBuf,
+    pub(super) index: PathBuf,
+    pub(super) format: ObjectFormat,
+    pub(super) is_shallow: bool,
+}
+
+impl Repo {
+    pub fn discover(folder: &Path) -> Result<Self, GitError> {
+        let questions = "--path-format=absolute --show-toplevel --git-dir --git-path objects --git-path index \
+                         --show-object-format --is-shallow-repository";
+        let outside = || GitError::NotARepository { folder: folder.display().to_string() };
+        let answers = match Git::new(folder, "rev-parse").args(questions.split_whitespace()).text() {
+            Err(GitError::Failed { said, .. }) if said.contains("not a git repository") => return Err(outside()),
+            answers => answers?,
+        };
+        let [root, git_dir, objects, index, format, shallow] = answers.lines().collect::<Vec<_>>()[..] else {
+            return Err(outside());
+        };
+        Ok(Self {
+            root: root.into(),
+            started_in: folder.canonicalize()?,
+            git_dir: git_dir.into(),
+            objects: objects.into(),
+            index: index.into(),
+            format: if format == "sha256" { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 },
+            is_shallow: shallow == "true",
+        })
+    }
+
+    /// The name of the repository's folder.
+    pub fn name(&self) -> String {
+        self.root.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub(super) fn git(&self, command: &'static str) -> Git<'static> {
+        Git::new(&self.root, command)
+    }
+
+    /// `None` on a detached head.
+    pub fn current_branch(&self) -> Result<Option<String>, GitError> {
+        let name = self.git("symbolic-ref").args(["--quiet", "HEAD"]).answer()?;
+        Ok(name.map(|name| name.trim_start_matches("refs/heads/").to_owned()))
+    }
+
+    pub(super) fn find_commit(&self, revision: &str) -> Result<Option<ObjectId>, GitError> {
+        let asked = ["--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")];
+        Ok(self.git("rev-parse").args(asked).answer()?.and_then(|id| ObjectId::parse(&id).ok()))
+    }
+
+    pub(super) fn resolve(&self, revision: &str) -> Result<ObjectId, GitError> {
+        self.find_commit(revision)?.ok_or_else(|| self.unknown(revision))
+    }
+
+    pub(super) fn unknown(&self, revision: &str) -> GitError {
+        if self.is_shallow && revision.contains(['~', '^']) {
+            return GitError::Shallow { needed_by: format!("`{revision}`") };
+        }
+        let branches = self.branches().unwrap_or_default();
+        let nearest = nearest(revision, branches.iter().map(|branch| branch.name.as_str()))
+            .filter(|name| strsim::jaro_winkler(name, revision) > 0.8);
+        GitError::UnknownRef { name: revision.to_owned(), nearest: nearest.map(String::from) }
+    }
+}

@@ -1,0 +1,151 @@
+//! Builds trees through a throwaway index, with new objects kept in the review's own folder.
+//! The user's index, refs and objects are only read.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::command::Git;
+use super::screen::Screen;
+use super::{ChangedFile, FileEdit, GitError, ObjectId, Omission, Repo};
+
+pub(super) struct Scratch<'a> {
+    repo: &'a Repo,
+    pub objects: PathBuf,
+    index: PathBuf,
+}
+
+/// A tree that no commit holds.
+pub(super) struct BuiltTree {
+    pub tree: ObjectId,
+    /// Changed files whose content never entered it.
+    pub left_out: Vec<ChangedFile>,
+}
+
+/// A path at which the disk differs from the index.
+struct DiskEdit<'a> {
+    path: &'a [u8],
+    is_new: bool,
+    is_dirty_submodule: bool,
+}
+
+impl<'a> Scratch<'a> {
+    pub fn new(repo: &'a Repo, folder: &Path) -> Result<Self, GitError> {
+        let objects = folder.join("objects");
+        fs::create_dir_all(objects.join("info"))?;
+        fs::write(objects.join("info/alternates"), repo.objects.as_os_str().as_encoded_bytes())?;
+        Ok(Self { repo, objects, index: folder.join("index") })
+    }
+
+    /// Git, able to read the trees built here.
+    pub fn git(&self, command: &'static str) -> Git<'static> {
+        self.repo.git(command).env("GIT_OBJECT_DIRECTORY", &self.objects).env("GIT_INDEX_FILE", &self.index)
+    }
+
+    pub fn empty_tree(&self) -> Result<ObjectId, GitError> {
+        Ok(ObjectId::parse(&self.git("hash-object").args(["-w", "-t", "tree", "--stdin"]).text()?)?)
+    }
+
+    pub fn staged(&self) -> Result<ObjectId, GitError> {
+        self.copy_index()?;
+        self.write_tree().map_err(|error| match error {
+            GitError::Failed { said, .. } if said.contains("unmerged") => GitError::Unmerged,
+            error => error,
+        })
+    }
+
+    /// The working tree, with `also` in it even if git ignores them.
+    pub fn disk(&self, screen: &Screen, also: &[String]) -> Result<BuiltTree, GitError> {
+        let asked = ["--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=none"];
+        let status = self.repo.git("status").args(asked).bytes()?;
+        let named = also.iter().map(|path| DiskEdit { path: path.as_bytes(), is_new: true, is_dirty_submodule: false });
+        let edits: Vec<_> = status.split(|byte| *byte == 0).filter_map(disk_edit).chain(named).collect();
+        super::diff::check_file_count(edits.len())?;
+
+        let (mut paths, mut left_out) = (Vec::new(), Vec::new());
+        for edit in edits {
+            let file = ChangedFile {
+                path: String::from_utf8_lossy(edit.path).trim_end_matches('/').to_owned(),
+                edit: if edit.is_new { FileEdit::Added } else { FileEdit::Modified },
+                ..ChangedFile::default()
+            };
+            // Git lists a repository inside this one as a folder.
+            let is_repository = edit.is_dirty_submodule || edit.path.ends_with(b"/");
+            match if is_repository { Some(Omission::Submodule) } else { self.reason_to_leave_out(&file, screen)? } {
+                Some(omission) => left_out.push(ChangedFile { omission: Some(omission), ..file }),
+                None => paths.extend(edit.path.iter().chain(b"\0")),
+            }
+        }
+        self.copy_index()?;
+        if !paths.is_empty() {
+            self.git("update-index").args(["--add", "--remove", "--replace", "-z", "--stdin"]).input(&paths).bytes()?;
+        }
+        Ok(BuiltTree { tree: self.write_tree()?, left_out })
+    }
+
+    fn reason_to_leave_out(&self, file: &ChangedFile, screen: &Screen) -> io::Result<Option<Omission>> {
+        let on_disk = self.repo.root.join(&file.path);
+        let Some(metadata) = on_disk.symlink_metadata().ok().filter(fs::Metadata::is_file) else {
+            return Ok(None);
+        };
+        let by_name = screen.by_name(file);
+        if metadata.len() <= screen.max_bytes {
+            return Ok(by_name.filter(|omission| *omission == Omission::Withheld));
+        }
+        let mut start = Vec::new();
+        File::open(on_disk)?.take(8000).read_to_end(&mut start)?;
+        Ok(by_name.or_else(|| screen.by_content(&file.path, metadata.len(), &start)))
+    }
+
+    /// `tree` with the patch applied, or undone, except at the paths in `excluded`. `None` if it does not fit.
+    pub fn patched(
+        &self,
+        tree: ObjectId,
+        patch: &[u8],
+        undo: bool,
+        excluded: &[ChangedFile],
+    ) -> Result<Option<ObjectId>, GitError> {
+        self.git("read-tree").args([tree.to_string()]).bytes()?;
+        let apply = self.git("apply").args(["--cached", "--whitespace=nowarn"]).args(undo.then_some("--reverse"));
+        let apply = apply.args(excluded.iter().map(|file| format!("--exclude={}", file.path)));
+        apply.input(patch).answer()?.map(|_| self.write_tree()).transpose()
+    }
+
+    fn copy_index(&self) -> io::Result<()> {
+        // Git rereads any file that is as new as the index, so the copy must be as old as the original.
+        let Ok(modified) = self.repo.index.metadata().and_then(|metadata| metadata.modified()) else {
+            return Ok(());
+        };
+        fs::copy(&self.repo.index, &self.index)?;
+        File::options().write(true).open(&self.index)?.set_modified(modified)
+    }
+
+    fn write_tree(&self) -> Result<ObjectId, GitError> {
+        let tree = self.git("write-tree").args(["--missing-ok"]).text()?;
+        // Left in place, every later command would read it for nothing.
+        fs::remove_file(&self.index).ok();
+        Ok(ObjectId::parse(&tree)?)
+    }
+}
+
+/// Reads one record of `git status --porcelain=v2`.
+fn disk_edit(record: &[u8]) -> Option<DiskEdit<'_>> {
+    let field_count = match record.first()? {
+        b'?' => return Some(DiskEdit { path: record.get(2..)?, is_new: true, is_dirty_submodule: false }),
+        b'1' => 9,
+        b'u' => 11,
+        _ => return None,
+    };
+    let fields: Vec<_> = record.splitn(field_count, |byte| *byte == b' ').collect();
+    let (on_disk, submodule) = (*fields.get(1)?.last()?, *fields.get(2)?);
+    let is_submodule = submodule.starts_with(b"S");
+    // A submodule that is not checked out has not been deleted.
+    if on_disk == b'.' || (is_submodule && on_disk == b'D') {
+        return None;
+    }
+    Some(DiskEdit {
+        path: fields.last()?,
+        is_new: on_disk == b'A',
+        is_dirty_submodule: is_submodule && submodule != b"SC..",
+    })
+}

@@ -1,0 +1,5 @@
+//! Code review by a panel of AI models. `docs/architecture.md` shows how the modules fit together.
+
+pub mod config;
+pub mod git;
+pub mod text;

@@ -1,0 +1,12 @@
+//! Making foreign text safe to show, send and store.
+
+mod clean;
+mod digest;
+mod language;
+pub mod secrets;
+mod words;
+
+pub use clean::{for_terminal, one_line, truncate};
+pub use digest::Digest;
+pub use language::{Language, LanguageKind};
+pub use words::{count, dollars, nearest, tokens};

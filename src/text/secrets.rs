@@ -1,0 +1,213 @@
+//! Keys of known formats, and the files that exist to hold them. Nothing is guessed from entropy.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// Stands where a key stood.
+pub const MASK: &str = "[masked secret]";
+
+/// What each key is called, and its pattern. The pattern's one group is the part to hide.
+const FORMATS: &[(&str, &str)] = &[
+    ("AWS access key", r"((?:AKIA|ASIA)[A-Z0-9]{16})\b"),
+    ("AWS secret key", r#"(?i:aws_?secret_?(?:access_?)?key)["']?[ \t]*[:=]+[ \t]*["']?([A-Za-z0-9/+]{40})"#),
+    ("GitHub token", r"(gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,})"),
+    ("GitLab token", r"(gl(?:pat|rt|dt|ptt)-[\w-]{20,})"),
+    ("Anthropic key", r"(sk-ant-[\w-]{20,})"),
+    ("OpenRouter key", r"(sk-or-v1-\w{32,})"),
+    ("OpenAI-style key", r"(sk-(?:proj|svcacct|admin|api|cp)-[\w-]{20,}|sk-[A-Za-z0-9]{32,})"),
+    ("Google API key", r"(AIza[\w-]{35,})"),
+    ("Google OAuth secret", r"(GOCSPX-[\w-]{24,})"),
+    ("Slack token", r"(xox[abeprs]-[0-9][A-Za-z0-9-]{15,})"),
+    ("Slack webhook", r"hooks\.slack\.com/services/(T\w+/B\w+/\w{20,})"),
+    ("Stripe key", r"([sr]k_live_[A-Za-z0-9]{20,})"),
+    ("npm token", r"(npm_[A-Za-z0-9]{36,})"),
+    ("PyPI token", r"(pypi-AgE[\w-]{40,})"),
+    ("Hugging Face token", r"(hf_[A-Za-z0-9]{34,})"),
+    ("SendGrid key", r"(SG\.[\w-]{22}\.[\w-]{43})"),
+    ("Azure storage key", r"AccountKey=([A-Za-z0-9+/]{80,}=*)"),
+    (PRIVATE_KEY, r"(BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----)"),
+];
+const PRIVATE_KEY: &str = "private key";
+
+static KEY: LazyLock<Regex> = LazyLock::new(|| {
+    let formats: Vec<_> = FORMATS.iter().map(|(_, pattern)| *pattern).collect();
+    // A key may follow an escape such as `\n` in a string literal, where there is no word boundary.
+    ascii_regex(&format!(r"(?:\b|_|\\[nrt])(?:{})", formats.join("|")))
+});
+
+/// One line of a private key's body, after whatever a source file puts between such lines.
+static KEY_LINE: LazyLock<Regex> = LazyLock::new(|| {
+    ascii_regex(
+        r#"^(?:\\[nr]|\\\s|[\s"'`,;#*.]|//\s|\+\s|(?:Proc-Type|DEK-Info|Version|Comment): [ -\[\]-~]*)*([A-Za-z0-9+/=]*)"#,
+    )
+});
+
+fn ascii_regex(pattern: &str) -> Regex {
+    Regex::new(&format!("(?-u){pattern}")).expect("a valid pattern")
+}
+
+/// A key, or one line of a private key. It never spans a line break, so masking keeps line numbers.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Key {
+    pub range: Range<usize>,
+    pub format: &'static str,
+    /// False for a vendor's published example, a placeholder and a private key's later lines.
+    pub worth_reporting: bool,
+}
+
+pub fn find(text: &str) -> Vec<Key> {
+    let mut keys: Vec<Key> = Vec::new();
+    for captures in KEY.captures_iter(text) {
+        let Some((found, (format, _))) = captures.iter().skip(1).zip(FORMATS).find_map(|(m, f)| Some((m?, f))) else {
+            continue;
+        };
+        if keys.last().is_some_and(|last| found.start() < last.range.end) {
+            continue;
+        }
+        if *format == PRIVATE_KEY {
+            push_private_key(text, found.end(), &mut keys);
+        } else {
+            keys.push(Key { range: found.range(), format, worth_reporting: !is_example(found.as_str()) });
+        }
+    }
+    keys
+}
+
+/// A header with no body after it is code that handles keys, and must stay readable.
+fn push_private_key(text: &str, header_end: usize, keys: &mut Vec<Key>) {
+    const FULL_LINE: usize = 24;
+    let mut at = header_end;
+    while let Some(line) = KEY_LINE.captures(&text[at..]).and_then(|captures| captures.get(1)) {
+        let (is_first, is_short) = (at == header_end, line.len() < FULL_LINE);
+        if line.is_empty() || (is_first && is_short) {
+            return;
+        }
+        keys.push(Key { range: at + line.start()..at + line.end(), format: PRIVATE_KEY, worth_reporting: is_first });
+        if is_short {
+            return;
+        }
+        at += line.end();
+    }
+}
+
+fn is_example(key: &str) -> bool {
+    const AZURITE: &str = "Eby8vdM02xNOcqFlqUwJPLlmEtlCDXJ1OUzFT50uSRZ6IFsuFq2UVErCz4I6tq";
+    let lower = key.to_ascii_lowercase();
+    key.starts_with(AZURITE) || ["example", "xxxxxxxx", "your-", "your_"].iter().any(|sign| lower.contains(sign))
+}
+
+pub fn mask(text: &str) -> Cow<'_, str> {
+    let keys = find(text);
+    if keys.is_empty() {
+        return Cow::Borrowed(text);
+    }
+    let (mut masked, mut at) = (String::with_capacity(text.len()), 0);
+    for key in keys {
+        masked.push_str(&text[at..key.range.start]);
+        masked.push_str(MASK);
+        at = key.range.end;
+    }
+    Cow::Owned(masked + &text[at..])
+}
+
+/// Whether a line could be the middle of a private key whose header is out of sight.
+pub fn resembles_key_body(line: &str) -> bool {
+    let is_base64 = |c: char| c.is_ascii_alphanumeric() || matches!(c, '+' | '/' | '=');
+    line.contains("PRIVATE KEY") || line.split(|c| !is_base64(c)).any(|run| run.len() >= 60)
+}
+
+/// Whether a file's name says that it holds credentials.
+pub fn is_secret_file(path: &str) -> bool {
+    const NAMES: &[&str] = &[
+        ".env",
+        ".envrc",
+        ".netrc",
+        "_netrc",
+        ".npmrc",
+        ".pypirc",
+        ".pgpass",
+        ".htpasswd",
+        ".git-credentials",
+        "credentials.json",
+        "id_rsa",
+        "id_dsa",
+        "id_ecdsa",
+        "id_ed25519",
+    ];
+    const ENDINGS: &[&str] = &[
+        ".env",
+        ".pem",
+        ".key",
+        ".p12",
+        ".pfx",
+        ".p8",
+        ".ppk",
+        ".jks",
+        ".keystore",
+        ".kdbx",
+        ".tfstate",
+        ".aws/credentials",
+        ".docker/config.json",
+        ".kube/config",
+    ];
+    const TEMPLATES: &[&str] = &[".example", ".sample", ".template", ".dist", ".js", ".ts", ".py"];
+    let path = path.to_ascii_lowercase();
+    let name = path.rsplit('/').next().unwrap_or_default();
+    NAMES.contains(&name)
+        || ENDINGS.iter().any(|ending| path.ends_with(ending))
+        || (name.starts_with(".env.") && !TEMPLATES.iter().any(|ending| name.ends_with(ending)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn body(length: usize) -> String {
+        "Zq7Lm2Xw9Tb4".chars().cycle().take(length).collect()
+    }
+
+    #[test]
+    fn keys_of_known_formats_are_masked_wherever_they_stand() {
+        for key in
+            [format!("ghp_{}", body(36)), format!("sk-ant-{}", body(40)), format!("AKIA{}", body(16).to_uppercase())]
+        {
+            assert_eq!(mask(&format!("t = \"{key}\" \\n{key}")), format!("t = \"{MASK}\" \\n{MASK}"));
+        }
+    }
+
+    #[test]
+    fn hashes_and_long_names_are_left_alone() {
+        let text = format!("sha512-{} task-{} sk-button-primary-large-rounded-outline", body(88), body(40));
+        assert_eq!(mask(&text), text);
+    }
+
+    #[test]
+    fn a_private_key_is_masked_line_by_line_however_it_is_quoted() {
+        let (begin, end) = (concat!("-----BEGIN RSA ", "PRIVATE KEY-----"), "-----END RSA PRIVATE KEY-----");
+        for between in ["\n", "\r\n", "\\n", "\\r\\n", "\\n\" +\n  \"", "\n# "] {
+            let text = [begin, &body(64), &body(64), "Zq7L==", end].join(between);
+            assert_eq!(mask(&text), [begin, MASK, MASK, MASK, end].join(between));
+        }
+    }
+
+    #[test]
+    fn code_that_names_a_key_header_stays_readable() {
+        let text = "const HEAD = \"-----BEGIN PRIVATE KEY-----\";\nrun(input);\n";
+        assert_eq!(mask(text), text);
+    }
+
+    #[test]
+    fn a_published_example_is_masked_but_not_reported() {
+        let keys = find("AKIAIOSFODNN7EXAMPLE");
+        assert_eq!(keys.iter().map(|key| key.worth_reporting).collect::<Vec<_>>(), [false]);
+    }
+
+    #[test]
+    fn env_files_are_secret_and_their_templates_are_not() {
+        assert!([".env", "app/.env.local", "deploy/prod.env", "tls/Server.KEY"].into_iter().all(is_secret_file));
+        assert!(![".env.example", "src/env.rs", "id_rsa.pub", "src/key.rs"].into_iter().any(is_secret_file));
+    }
+}
