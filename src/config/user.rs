@@ -51,6 +51,23 @@ pub struct ProviderConfig {
     pub api_key_env: Option<String>,
     pub api_key: Option<SecretString>,
     pub max_parallel: Option<NonZeroU16>,
+    /// Whether an unset `api_key_env` means that the server needs no key.
+    #[serde(skip)]
+    pub key_is_optional: bool,
+}
+
+impl ProviderConfig {
+    /// The server of `--base-url`. It gets a variable of its own, so that no vendor's key goes to it unasked.
+    pub fn at(base_url: &str) -> Self {
+        Self {
+            kind: ProviderKind::OpenaiCompatible,
+            base_url: Some(base_url.to_owned()),
+            api_key_env: Some("MAGPIE_API_KEY".to_owned()),
+            api_key: None,
+            max_parallel: None,
+            key_is_optional: true,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]

@@ -16,23 +16,21 @@ fn reorders_text(c: char) -> bool {
     matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Removes everything that a terminal would obey, expands tabs and keeps line breaks.
-pub fn for_terminal(text: &str) -> Cow<'_, str> {
-    if !text.chars().any(|c| (c.is_control() && c != '\n') || reorders_text(c)) {
+/// Removes everything that a terminal would obey, and keeps line breaks and tabs.
+pub(super) fn without_controls(text: &str) -> Cow<'_, str> {
+    let is_obeyed = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
+    if !text.chars().any(|c| is_obeyed(c) || reorders_text(c)) {
         return Cow::Borrowed(text);
     }
-    let mut shown = String::with_capacity(text.len());
-    for c in ESCAPE_SEQUENCE.replace_all(text, "").chars() {
-        match c {
-            '\n' => shown.push(c),
-            '\t' => shown.push_str("    "),
-            // Made visible, because code that hides behind one is worth a reviewer's notice.
-            c if reorders_text(c) => shown.push(char::REPLACEMENT_CHARACTER),
-            c if c.is_control() => {}
-            c => shown.push(c),
-        }
-    }
-    Cow::Owned(shown)
+    // An override is made visible, because code that hides behind one is worth a reviewer's notice.
+    let visible = |c| if reorders_text(c) { char::REPLACEMENT_CHARACTER } else { c };
+    ESCAPE_SEQUENCE.replace_all(text, "").chars().filter(|c| !is_obeyed(*c)).map(visible).collect()
+}
+
+/// Removes everything that a terminal would obey, expands tabs and keeps line breaks.
+pub fn for_terminal(text: &str) -> Cow<'_, str> {
+    let clean = without_controls(text);
+    if clean.contains('\t') { Cow::Owned(clean.replace('\t', "    ")) } else { clean }
 }
 
 /// [`for_terminal`], with every run of white space as one blank.

@@ -3,6 +3,7 @@
 mod clean;
 mod digest;
 mod language;
+pub mod markdown;
 pub mod secrets;
 mod words;
 

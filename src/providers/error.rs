@@ -1,0 +1,47 @@
+use std::time::Duration;
+
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum ProviderError {
+    #[error("cannot reach {address}: {cause}")]
+    Unreachable { address: String, cause: String },
+    #[error("{address} rejected the API key")]
+    KeyRejected { address: String, key_source: String },
+    #[error("the account is out of credit: {said}")]
+    OutOfCredit { said: String },
+    #[error("the service answered {status}: {said}")]
+    Busy { status: u16, said: String, retry_after: Option<Duration> },
+    #[error("the prompt does not fit the model's context: {said}")]
+    ContextOverflow { said: String },
+    #[error("the service refused the request with {status}: {said}")]
+    Rejected { status: u16, said: String },
+    #[error("the reply broke off: {cause}")]
+    BrokeOff { cause: String },
+    #[error("{address} answered with {content_type}, not with a stream of events")]
+    NotAStream { address: String, content_type: String },
+    #[error("the model sent nothing for {seconds} seconds")]
+    Stalled { seconds: u64 },
+    #[error("the reply is over the limit of 4 MB")]
+    TooLong,
+}
+
+impl ProviderError {
+    pub fn is_worth_retrying(&self) -> bool {
+        matches!(self, Self::Unreachable { .. } | Self::Busy { .. } | Self::BrokeOff { .. } | Self::Stalled { .. })
+    }
+
+    pub fn hint(&self) -> String {
+        match self {
+            Self::KeyRejected { key_source, .. } => return format!("Put a valid key in {key_source}."),
+            Self::Unreachable { .. } => "Check that the server is running and that base_url is right.",
+            Self::OutOfCredit { .. } => "Add credit, or leave this seat out with --reviewers.",
+            Self::Busy { .. } | Self::BrokeOff { .. } => "Run the review again; finished calls are not repeated.",
+            Self::ContextOverflow { .. } => "Give the model a larger context, or seat another.",
+            Self::Rejected { .. } | Self::NotAStream { .. } => {
+                "Check the model's name, and base_url, which usually ends in /v1."
+            }
+            Self::Stalled { .. } => "Run the review again, or raise idle_timeout in [defaults].",
+            Self::TooLong => "Seat another model; this one does not stop.",
+        }
+        .to_owned()
+    }
+}

@@ -1,0 +1,90 @@
+use serde::{Deserialize, Serialize};
+
+use super::Usage;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Request<'a> {
+    /// The id that the service knows the model by.
+    pub model: &'a str,
+    pub system: &'a str,
+    pub messages: &'a [Message],
+    pub tools: &'a [ToolSpec],
+}
+
+impl Request<'_> {
+    /// The newest user message.
+    pub fn question(&self) -> &str {
+        let questions = self.messages.iter().filter_map(|message| match message {
+            Message::User { text } => Some(text.as_str()),
+            _ => None,
+        });
+        questions.last().unwrap_or_default()
+    }
+
+    pub fn bytes(&self) -> usize {
+        let tools = self.tools.iter().map(|tool| tool.description.len() + tool.parameters.get().len());
+        self.system.len() + tools.chain(self.messages.iter().map(Message::bytes)).sum::<usize>()
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "role", rename_all = "snake_case")]
+pub enum Message {
+    User { text: String },
+    Assistant { text: String, calls: Vec<ToolCall> },
+    ToolResult { call_id: String, text: String },
+}
+
+impl Message {
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::User { text } | Self::ToolResult { text, .. } => text.len(),
+            Self::Assistant { text, calls } => {
+                text.len() + calls.iter().map(|call| call.arguments.len()).sum::<usize>()
+            }
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct ToolSpec {
+    pub name: &'static str,
+    pub description: &'static str,
+    /// A JSON Schema.
+    pub parameters: Box<serde_json::value::RawValue>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub id: String,
+    pub name: String,
+    /// As the model wrote them, which need not be JSON.
+    pub arguments: String,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Delta {
+    Text(String),
+    Reasoning(String),
+    /// The model is at work on something that is not shown, such as a tool call.
+    Progress,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Reply {
+    pub text: String,
+    pub calls: Vec<ToolCall>,
+    pub stop: Stop,
+    /// `None` if the service did not say.
+    pub usage: Option<Usage>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Stop {
+    #[default]
+    Finished,
+    OutputLimit,
+    Refused,
+    /// A reason that we do not know, so not a clean finish.
+    Other(String),
+}

@@ -1,0 +1,28 @@
+//! Models, behind one streaming trait. A provider makes one call; the engine owns tools, retries and deadlines.
+
+mod api;
+mod error;
+mod family;
+mod message;
+mod mock;
+mod registry;
+mod usage;
+
+use futures_util::future::BoxFuture;
+use tokio::sync::mpsc::UnboundedSender;
+
+pub use error::ProviderError;
+pub use message::{Delta, Message, Reply, Request, Stop, ToolCall, ToolSpec};
+pub use mock::{Beat, Scripted};
+pub use registry::{Model, ModelError, Registry};
+pub use usage::{BYTES_PER_TOKEN, Usage};
+
+pub trait Provider: Send + Sync {
+    /// Sends what the model writes to `deltas` as it comes, and returns the whole reply.
+    /// A stream that ends without its closing event is an error, never a short reply.
+    fn stream<'a>(
+        &'a self,
+        request: Request<'a>,
+        deltas: UnboundedSender<Delta>,
+    ) -> BoxFuture<'a, Result<Reply, ProviderError>>;
+}

@@ -1,0 +1,174 @@
+//! Turns the names that people write into models that can be called.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::num::NonZeroU64;
+use std::sync::Arc;
+
+use tokio::sync::Semaphore;
+
+use super::family::{bare_name, family_of};
+use super::{Provider, api, mock};
+use crate::config::{Config, Price, ProviderConfig, ProviderKind};
+use crate::text::{Digest, nearest};
+
+const MOCK: &str = "mock";
+const DEFAULT_MAX_PARALLEL: u16 = 8;
+
+#[derive(Clone)]
+pub struct Model {
+    /// As the user wrote it.
+    pub label: String,
+    /// As the service knows it.
+    pub id: String,
+    pub family: String,
+    pub price: Option<Price>,
+    pub context_tokens: Option<NonZeroU64>,
+    pub is_mock: bool,
+    service: Service,
+}
+
+impl Model {
+    /// The same for one model however it is reached, so that it cannot second itself.
+    pub fn name(&self) -> String {
+        bare_name(&self.id)
+    }
+
+    /// Tells this model's answers from those of any other, or of the same name on another server.
+    pub fn identity(&self) -> Digest {
+        Digest::of(&(&self.service.identity, &self.id))
+    }
+
+    pub fn provider(&self) -> &dyn Provider {
+        &*self.service.provider
+    }
+
+    /// One for each call that the provider may have under way.
+    pub fn permits(&self) -> &Semaphore {
+        &self.service.permits
+    }
+}
+
+#[derive(Clone)]
+struct Service {
+    provider: Arc<dyn Provider>,
+    permits: Arc<Semaphore>,
+    identity: Digest,
+}
+
+impl Service {
+    fn new((provider, identity): (Arc<dyn Provider>, Digest), max_parallel: u16) -> Self {
+        Self { provider, permits: Arc::new(Semaphore::new(max_parallel.into())), identity }
+    }
+}
+
+/// Opens each provider when it is first named, so that an unused one needs no key.
+#[derive(Clone)]
+pub struct Registry {
+    config: Arc<Config>,
+    services: BTreeMap<String, Service>,
+}
+
+impl Registry {
+    pub fn new(config: Arc<Config>) -> Self {
+        Self { config, services: BTreeMap::new() }
+    }
+
+    /// Adds a provider that no config can describe.
+    pub fn with(mut self, name: &str, provider: Arc<dyn Provider>) -> Self {
+        self.services.insert(name.to_owned(), Service::new((provider, Digest::of(&name)), DEFAULT_MAX_PARALLEL));
+        self
+    }
+
+    /// The family that `label` would have, without opening its provider.
+    pub fn family(&self, label: &str) -> String {
+        family_of(self.split(label).map_or(label, |(_, id)| id))
+    }
+
+    /// Reads `PROVIDER`, `PROVIDER:MODEL` or `PROVIDER/MODEL`.
+    pub fn model(&mut self, label: &str) -> Result<Model, ModelError> {
+        let config = Arc::clone(&self.config);
+        let (name, id) = match self.split(label) {
+            split if config.mock => (MOCK, split.map_or(label, |(_, id)| id)),
+            Some(split) => split,
+            None => {
+                let names = config.providers.keys().map(String::as_str);
+                return Err(ModelError::NoProvider {
+                    label: label.to_owned(),
+                    nearest: nearest(label, names).map(String::from),
+                });
+            }
+        };
+        let settings = config.providers.get(name).filter(|_| !config.mock);
+        let is_mock = settings.map_or(name == MOCK, |settings| settings.kind == ProviderKind::Mock);
+        if settings.is_some() && !is_mock && (id.is_empty() || label == name) {
+            return Err(ModelError::NoModelId { provider: name.to_owned() });
+        }
+        let service = match self.services.entry(name.to_owned()) {
+            Entry::Occupied(open) => open.get().clone(),
+            Entry::Vacant(slot) => slot.insert(open(name, settings)?).clone(),
+        };
+        let facts = config.models.get(label).or(config.models.get(id)).cloned().unwrap_or_default();
+        let free = is_mock.then_some(Price { input: 0.0, output: 0.0, cached: None });
+        Ok(Model {
+            label: label.to_owned(),
+            id: id.to_owned(),
+            family: family_of(id),
+            price: facts.price.or(free),
+            context_tokens: facts.context_tokens,
+            is_mock,
+            service,
+        })
+    }
+
+    fn split<'a>(&self, label: &'a str) -> Option<(&'a str, &'a str)> {
+        let (name, id) = label.split_once([':', '/']).unwrap_or((label, label));
+        (name == MOCK || self.services.contains_key(name) || self.config.providers.contains_key(name))
+            .then_some((name, id))
+    }
+}
+
+fn open(name: &str, settings: Option<&ProviderConfig>) -> Result<Service, ModelError> {
+    let opened = match settings {
+        Some(settings) if settings.kind == ProviderKind::OpenaiCompatible => api::chat_completions(name, settings)?,
+        _ => mock::from_env()?,
+    };
+    let max_parallel = settings.and_then(|settings| settings.max_parallel);
+    Ok(Service::new(opened, max_parallel.map_or(DEFAULT_MAX_PARALLEL, u16::from)))
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ModelError {
+    #[error("the model `{label}` names no provider of the config")]
+    NoProvider { label: String, nearest: Option<String> },
+    #[error("`{provider}` is a provider, not a model")]
+    NoModelId { provider: String },
+    #[error("the provider `{provider}` needs a base_url that starts with http:// or https://")]
+    BadAddress { provider: String },
+    #[error("the provider `{provider}` takes its key from {variable}, which is not set")]
+    NoKey { provider: String, variable: String },
+    #[error("the key in {key_source} holds characters that no key has")]
+    BadKey { key_source: String },
+    #[error("cannot set up HTTPS: {0}")]
+    Tls(reqwest::Error),
+    #[error("{variable} cannot be used: {problem}")]
+    BadMock { variable: &'static str, problem: String },
+}
+
+impl ModelError {
+    pub fn hint(&self) -> String {
+        match self {
+            Self::NoProvider { nearest: Some(provider), .. } | Self::NoModelId { provider } => {
+                format!("Write a model as PROVIDER:MODEL, such as `{provider}:MODEL`.")
+            }
+            Self::NoProvider { .. } => "Give its server with --base-url, or add it under [providers].".to_owned(),
+            Self::BadAddress { .. } => "Give the whole address, such as http://127.0.0.1:8080/v1.".to_owned(),
+            Self::NoKey { variable, .. } => {
+                format!("Export {variable}, or remove api_key_env if the server needs no key.")
+            }
+            Self::BadKey { .. } => "Copy the key again.".to_owned(),
+            Self::Tls(_) => "Install your system's CA certificates.".to_owned(),
+            Self::BadMock { variable, .. } => format!("Correct {variable}, or unset it."),
+        }
+    }
+}
