@@ -1,0 +1,22 @@
+//! The review engine. It knows no terminal: front ends send it [`Command`]s and fold its [`Event`]s into a [`Review`].
+
+mod event;
+pub mod export;
+mod failure;
+mod finding;
+mod member;
+mod plan;
+mod state;
+mod status;
+mod turn;
+mod verdict;
+
+pub use event::{Command, Event, Halt, Record, Stage};
+pub use failure::{Failure, FailureKind};
+pub use finding::{Anchor, Check, Claim, Finding, FindingId, Report, Stance, Triage};
+pub use member::{Member, Role, SeatId};
+pub use plan::{Plan, PlannedRole, PlannedSeat, Shard, ShardId};
+pub use state::{Review, SeatState};
+pub use status::{Evidence, Status};
+pub use turn::{Entry, Task, Turn, TurnId, TurnState};
+pub use verdict::{Coverage, FileStatus, Verdict};

@@ -1,0 +1,103 @@
+//! Who will read what, and what that should cost. `engine/planner.rs` draws it up.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Member, Role, SeatId};
+use crate::config::Depth;
+use crate::providers::Usage;
+use crate::text::{count, dollars, tokens};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub depth: Depth,
+    pub seats: Vec<PlannedSeat>,
+    pub roles: Vec<PlannedRole>,
+    /// The riskiest first.
+    pub shards: Vec<Shard>,
+    /// 2 with a cross-check round, else 1. Later rounds happen only on a dispute.
+    pub passes: usize,
+    /// Files that the last review read and no edit since bears on. Their findings carry over.
+    pub kept: Vec<String>,
+    /// With no tool calls and no dispute.
+    pub estimate: Usage,
+    /// Whether it is large enough that the user must agree to it first.
+    pub needs_consent: bool,
+    /// Whatever makes it differ from what the user might expect.
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PlannedSeat {
+    pub name: String,
+    pub model: String,
+    pub family: String,
+    pub lens: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PlannedRole {
+    pub role: Role,
+    /// More than one if it is chosen for each finding.
+    pub models: Vec<String>,
+}
+
+/// A shard's place in [`Plan::shards`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ShardId(pub usize);
+
+/// Related files that are read together. A very large file is spread over several.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Shard {
+    pub paths: Vec<String>,
+    pub changed_lines: usize,
+    pub readers: Vec<SeatId>,
+}
+
+impl Plan {
+    pub fn seat_ids(&self) -> impl Iterator<Item = SeatId> + use<> {
+        (0..self.seats.len()).map(SeatId)
+    }
+
+    pub fn has_role(&self, role: Role) -> bool {
+        self.roles.iter().any(|planned| planned.role == role)
+    }
+
+    /// The seats, then the roles.
+    pub fn members(&self) -> impl Iterator<Item = Member> {
+        self.seat_ids().map(Member::Seat).chain(self.roles.iter().map(|planned| Member::Role(planned.role)))
+    }
+
+    pub fn name_of(&self, member: Member) -> String {
+        match member {
+            Member::Seat(SeatId(index)) => self.seats.get(index).map_or_else(String::new, |seat| seat.name.clone()),
+            Member::Role(role) => role.to_string(),
+            Member::KeyScan => "key scan".to_owned(),
+        }
+    }
+
+    fn readings(&self) -> usize {
+        self.shards.iter().map(|shard| shard.readers.len()).sum()
+    }
+
+    pub fn runs(&self) -> usize {
+        self.readings() * self.passes + self.roles.len()
+    }
+
+    /// `3 seats × 1 shard × 2 passes + 3 roles`
+    pub fn arithmetic(&self) -> String {
+        let each = self.shards.first().map_or(0, |shard| shard.readers.len());
+        let shards = count(self.shards.len(), "shard");
+        let readings = match each * self.shards.len() == self.readings() {
+            true => format!("{} × {shards}", count(each, "seat")),
+            false => format!("{} of {shards}", count(self.readings(), "reading")),
+        };
+        let roles = if self.roles.is_empty() { String::new() } else { format!(" + {}", count(self.roles.len(), "role")) };
+        format!("{readings} × {}{roles}", count(self.passes, "pass"))
+    }
+
+    /// `9 runs · about 52.0k tokens · about $0.06`
+    pub fn cost(&self) -> String {
+        let price = self.estimate.cost_usd.map_or_else(|| "cost unknown".to_owned(), |usd| format!("about {}", dollars(usd)));
+        format!("{} · about {} tokens · {price}", count(self.runs(), "run"), tokens(self.estimate.tokens()))
+    }
+}

@@ -1,0 +1,247 @@
+//! The fold of a review's events. The engine and every front end hold one of these.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::{
+    Coverage, Entry, Event, Failure, Finding, FindingId, Halt, Member, Plan, Record, Report, SeatId, ShardId, Stage,
+    Status, Task, Triage, Turn, TurnId, TurnState,
+};
+use crate::config::FailOn;
+use crate::context::Context;
+use crate::git::Change;
+use crate::providers::Usage;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Review {
+    pub session: String,
+    pub fail_on: FailOn,
+    pub change: Arc<Change>,
+    pub plan: Arc<Plan>,
+    pub context: Option<Arc<Context>>,
+    pub stage: Stage,
+    pub started: Timestamp,
+    /// When the verdict was reached.
+    pub judged: Option<Timestamp>,
+    pub halt: Option<Halt>,
+    pub turns: Vec<Turn>,
+    /// Worked out when the first pass ends. Until then, every file that seats are given is unreviewed.
+    pub coverage: Coverage,
+    notes: Vec<String>,
+    findings: BTreeMap<FindingId, Finding>,
+    folded: BTreeMap<FindingId, FindingId>,
+    pub(super) readings: BTreeMap<(SeatId, ShardId), Reading>,
+}
+
+/// How a seat's first pass over a shard ended.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Reading {
+    pub unread: Vec<String>,
+    pub failure: Option<Failure>,
+}
+
+/// How a seat's first pass stands.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum SeatState<'a> {
+    Reading { shards_done: usize, shards: usize },
+    Finished,
+    Failed(&'a Failure),
+}
+
+impl Review {
+    pub fn apply(&mut self, Record { at, event }: &Record) {
+        match event {
+            Event::ReviewStarted { session, fail_on, change, plan } => {
+                (self.session, self.fail_on, self.started) = (session.clone(), *fail_on, *at);
+                (self.change, self.plan) = (Arc::clone(change), Arc::clone(plan));
+                self.coverage = Coverage::of(self);
+            }
+            Event::ContextGathered { context } => self.context = Some(Arc::clone(context)),
+            Event::StageEntered { stage } => self.enter(*stage, *at),
+            Event::Noted { note } => self.notes.push(note.clone()),
+            Event::TurnStarted { member, task, .. } => self.turns.push(Turn {
+                member: *member,
+                task: task.clone(),
+                state: TurnState::Waiting,
+                entries: Vec::new(),
+                usage: Usage::default(),
+                started: *at,
+                first_output: None,
+                updated: *at,
+                output_bytes: 0,
+            }),
+            Event::TextStreamed { turn, text } => self.in_turn(*turn, *at, |turn| turn.stream(text)),
+            Event::ProgressMade { turn, bytes, is_reasoning } => self.in_turn(*turn, *at, |turn| {
+                turn.wrote(*bytes, if *is_reasoning { TurnState::Reasoning } else { TurnState::Writing });
+            }),
+            Event::PassageWritten { turn, text } => self.in_turn(*turn, *at, |turn| turn.settle(text)),
+            Event::ToolCalled { turn, summary } => self.pause(*turn, *at, Entry::Tool(summary.clone()), TurnState::Waiting),
+            Event::TurnNudged { turn, reason } => self.pause(*turn, *at, Entry::Notice(reason.clone()), TurnState::Waiting),
+            Event::CallFailed { turn, reason, retry_at } => {
+                self.pause(*turn, *at, Entry::Notice(reason.clone()), TurnState::Retrying { at: *retry_at });
+            }
+            Event::UsageCounted { turn, usage } => self.in_turn(*turn, *at, |turn| turn.usage += *usage),
+            Event::TurnFinished { turn, reused } => {
+                self.in_turn(*turn, *at, |turn| turn.state = TurnState::Finished { reused: *reused });
+            }
+            Event::TurnFailed { turn, failure } => self.in_turn(*turn, *at, |turn| turn.state = TurnState::Failed(failure.clone())),
+            Event::ShardRead { seat, shard, unread, failure } => {
+                self.readings.insert((*seat, *shard), Reading { unread: unread.clone(), failure: failure.clone() });
+            }
+            Event::ReportRaised { turn, id, report } => {
+                self.raise(*id, report);
+                let entry = Entry::Report { id: *id, severity: report.claim.severity, title: report.claim.title.clone() };
+                self.list_block(*turn, *at, entry);
+            }
+            Event::FindingChecked { turn, id, check } => {
+                self.in_finding(*id, |finding| finding.add_check(check.clone()));
+                self.list_block(*turn, *at, Entry::Check { id: *id, stance: check.stance, reason: check.reason.clone() });
+            }
+            Event::FindingsFolded { id, into } => self.fold(*id, *into),
+            Event::ReviewHalted { halt } => self.halt = self.halt.or(Some(*halt)),
+            Event::FindingTriaged { id, triage } => self.in_finding(*id, |finding| finding.triage = *triage),
+            Event::CommentEdited { id, comment } => self.in_finding(*id, |finding| finding.edited_comment = comment.clone()),
+        }
+    }
+
+    fn enter(&mut self, stage: Stage, at: Timestamp) {
+        if self.stage <= Stage::FirstPass && stage > Stage::FirstPass {
+            self.coverage = Coverage::of(self);
+        }
+        if stage == Stage::Judged {
+            self.judged = Some(at);
+        }
+        self.stage = stage;
+    }
+
+    fn in_turn(&mut self, TurnId(index): TurnId, at: Timestamp, update: impl FnOnce(&mut Turn)) {
+        if let Some(turn) = self.turns.get_mut(index) {
+            turn.updated = at;
+            update(turn);
+        }
+    }
+
+    fn pause(&mut self, turn: TurnId, at: Timestamp, entry: Entry, state: TurnState) {
+        self.in_turn(turn, at, |turn| {
+            turn.entries.push(entry);
+            turn.state = state;
+        });
+    }
+
+    fn list_block(&mut self, turn: Option<TurnId>, at: Timestamp, entry: Entry) {
+        if let Some(turn) = turn {
+            self.in_turn(turn, at, |turn| turn.entries.push(entry));
+        }
+    }
+
+    fn in_finding(&mut self, id: FindingId, update: impl FnOnce(&mut Finding)) {
+        if let Some(finding) = self.findings.get_mut(&self.current_id(id)) {
+            update(finding);
+        }
+    }
+
+    fn raise(&mut self, id: FindingId, report: &Report) {
+        let empty = || Finding { id, reports: Vec::new(), checks: Vec::new(), triage: Triage::Undecided, edited_comment: None };
+        self.findings.entry(id).or_insert_with(empty).reports.push(report.clone());
+    }
+
+    fn fold(&mut self, id: FindingId, into: FindingId) {
+        let (id, into) = (self.current_id(id), self.current_id(into));
+        if id == into || !self.findings.contains_key(&into) {
+            return;
+        }
+        let Some(folded) = self.findings.remove(&id) else {
+            return;
+        };
+        self.folded.insert(id, into);
+        self.in_finding(into, |finding| {
+            finding.reports.extend(folded.reports);
+            for check in folded.checks {
+                if finding.check_by(check.by).is_none_or(|own| own.stance == super::Stance::Duplicate) {
+                    finding.add_check(check);
+                }
+            }
+            // The user may already have worked on either half.
+            if finding.triage == Triage::Undecided || folded.triage == Triage::Queued {
+                finding.triage = folded.triage;
+            }
+            let comments: Vec<_> = finding.edited_comment.take().into_iter().chain(folded.edited_comment).collect();
+            finding.edited_comment = (!comments.is_empty()).then(|| comments.join("\n\n"));
+        });
+    }
+
+    fn current_id(&self, mut id: FindingId) -> FindingId {
+        while let Some(into) = self.folded.get(&id) {
+            id = *into;
+        }
+        id
+    }
+
+    /// The finding with this id, or the one that it was folded into.
+    pub fn finding(&self, id: FindingId) -> Option<&Finding> {
+        self.findings.get(&self.current_id(id))
+    }
+
+    /// By id.
+    pub fn findings(&self) -> impl ExactSizeIterator<Item = &Finding> {
+        self.findings.values()
+    }
+
+    pub(super) fn next_finding_id(&self) -> FindingId {
+        FindingId((self.findings.len() + self.folded.len()) as u32 + 1)
+    }
+
+    /// The most pressing first, and refuted ones last. Agreement ranks a finding and never removes one.
+    pub fn ranked(&self) -> Vec<&Finding> {
+        let mut findings: Vec<_> = self.findings().collect();
+        findings.sort_by_cached_key(|finding| {
+            let status = finding.status();
+            let aside = finding.is_pre_existing() || finding.is_question();
+            (status == Status::Refuted, aside, Reverse(finding.severity()), status, Reverse(finding.agreement()))
+        });
+        findings
+    }
+
+    pub fn turns_of(&self, member: Member) -> impl DoubleEndedIterator<Item = &Turn> {
+        self.turns.iter().filter(move |turn| turn.member == member)
+    }
+
+    pub fn seat_state(&self, seat: SeatId) -> SeatState<'_> {
+        let done = self.readings.range((seat, ShardId(0))..=(seat, ShardId(usize::MAX))).map(|(_, reading)| reading);
+        let (shards_done, shards) = (done.clone().count(), self.plan.shards.iter().filter(|shard| shard.readers.contains(&seat)).count());
+        match done.filter_map(|reading| reading.failure.as_ref()).next() {
+            _ if shards_done < shards => SeatState::Reading { shards_done, shards },
+            Some(failure) => SeatState::Failed(failure),
+            None => SeatState::Finished,
+        }
+    }
+
+    pub fn usage(&self) -> Usage {
+        self.turns.iter().map(|turn| turn.usage).sum()
+    }
+
+    pub fn usage_of(&self, member: Member) -> Usage {
+        self.turns_of(member).map(|turn| turn.usage).sum()
+    }
+
+    pub fn analysis(&self) -> Option<String> {
+        self.answer_to(&Task::Analyze)
+    }
+
+    pub fn conclusion(&self) -> Option<String> {
+        self.answer_to(&Task::Conclude)
+    }
+
+    fn answer_to(&self, task: &Task) -> Option<String> {
+        let turn = self.turns.iter().rfind(|turn| turn.task == *task && matches!(turn.state, TurnState::Finished { .. }))?;
+        Some(turn.answer()).filter(|answer| !answer.is_empty())
+    }
+
+    /// What the change, the plan and the run each want the user to know.
+    pub fn notes(&self) -> impl Iterator<Item = &str> {
+        self.change.notes.iter().chain(&self.plan.notes).chain(&self.notes).map(String::as_str)
+    }
+}

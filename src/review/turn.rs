@@ -1,0 +1,117 @@
+//! One model's go at one task, as a pane shows it.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Failure, FindingId, Member, ShardId, Stance};
+use crate::config::Severity;
+use crate::providers::Usage;
+
+/// A turn's place in [`Review::turns`](super::Review::turns).
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct TurnId(pub usize);
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Task {
+    Read { shard: ShardId },
+    CrossCheck { round: u32, findings: Vec<FindingId> },
+    Verify { finding: FindingId },
+    Analyze,
+    Answer { question: String },
+    Conclude,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Turn {
+    pub member: Member,
+    pub task: Task,
+    pub state: TurnState,
+    /// Only the last one ever changes.
+    pub entries: Vec<Entry>,
+    pub usage: Usage,
+    pub started: Timestamp,
+    pub first_output: Option<Timestamp>,
+    /// When it last did anything, or ended.
+    pub updated: Timestamp,
+    /// All that the model has written, shown or not.
+    pub output_bytes: usize,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum TurnState {
+    /// For the first word of a reply.
+    Waiting,
+    Reasoning,
+    Writing,
+    Retrying { at: Timestamp },
+    Finished { reused: bool },
+    Failed(Failure),
+}
+
+/// Text from a model is masked, but not yet safe for a terminal.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Entry {
+    /// Markdown that is still growing.
+    Streaming(String),
+    /// Markdown.
+    Passage(String),
+    /// `read src/cart.rs:30-90`
+    Tool(String),
+    /// The id may since have been folded: [`Review::finding`](super::Review::finding) follows it.
+    Report { id: FindingId, severity: Severity, title: String },
+    Check { id: FindingId, stance: Stance, reason: String },
+    /// From the engine: a retry, or a request to mend the reply.
+    Notice(String),
+}
+
+impl Turn {
+    pub fn is_running(&self) -> bool {
+        !matches!(self.state, TurnState::Finished { .. } | TurnState::Failed(_))
+    }
+
+    pub fn failure(&self) -> Option<&Failure> {
+        match &self.state {
+            TurnState::Failed(failure) => Some(failure),
+            _ => None,
+        }
+    }
+
+    /// What the model wrote outside its blocks.
+    pub fn text(&self) -> String {
+        prose(&self.entries)
+    }
+
+    /// Its text from the last tool call or retry on, which leaves out "let me read that file".
+    pub fn answer(&self) -> String {
+        let parts = self.entries.rsplit(|entry| matches!(entry, Entry::Tool(_) | Entry::Notice(_)));
+        parts.map(prose).find(|text| !text.is_empty()).unwrap_or_default()
+    }
+
+    pub(super) fn wrote(&mut self, bytes: usize, state: TurnState) {
+        self.first_output.get_or_insert(self.updated);
+        self.output_bytes += bytes;
+        self.state = state;
+    }
+
+    pub(super) fn stream(&mut self, text: &str) {
+        self.wrote(text.len(), TurnState::Writing);
+        match self.entries.last_mut() {
+            Some(Entry::Streaming(so_far)) => so_far.push_str(text),
+            _ => self.entries.push(Entry::Streaming(text.to_owned())),
+        }
+    }
+
+    pub(super) fn settle(&mut self, passage: &str) {
+        self.entries.pop_if(|entry| matches!(entry, Entry::Streaming(_)));
+        self.entries.push(Entry::Passage(passage.to_owned()));
+    }
+}
+
+fn prose(entries: &[Entry]) -> String {
+    let passages = entries.iter().filter_map(|entry| match entry {
+        Entry::Streaming(text) | Entry::Passage(text) => Some(text.trim()),
+        _ => None,
+    });
+    passages.collect::<Vec<_>>().join("\n\n")
+}
