@@ -1,6 +1,7 @@
 //! Code review by a panel of AI models. `docs/architecture.md` shows how the modules fit together.
 
 pub mod config;
+pub mod context;
 pub mod git;
 pub mod providers;
 pub mod text;

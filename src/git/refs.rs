@@ -81,6 +81,19 @@ impl Repo {
         self.log(limit, selection)
     }
 
+    /// The newest merges into `tip`'s own line of commits, from `since` on, that changed one of `paths`.
+    pub fn merges(
+        &self,
+        tip: ObjectId,
+        paths: &[&str],
+        since: Timestamp,
+        limit: usize,
+    ) -> Result<Vec<Commit>, GitError> {
+        let (oldest, tip) = (format!("--max-age={}", since.as_second()), tip.to_string());
+        let selection = ["--first-parent", "--merges", &oldest, &tip, "--"];
+        self.log(limit, selection.iter().chain(paths).map(|word| (*word).to_owned()))
+    }
+
     pub(super) fn log(
         &self,
         limit: usize,
