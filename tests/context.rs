@@ -246,6 +246,25 @@ fn a_namesake_does_not_lend_its_callers() {
 }
 
 #[test]
+fn a_variable_and_a_method_of_another_type_are_not_callers() {
+    let free = "pub fn file_name() {\n  100;\n}\nfn real() { map(file_name); }\nfn not(file_name: u8) { use_it(file_name); }\n";
+    assert_chain(&[("a.rs", free)], "file_name <1 real");
+    let methods = "impl Work {\n  fn add_rule(&self) {\n    100;\n  }\n  fn real(&self) { self.add_rule(); }\n}\n\
+                   impl Walk {\n  fn add_rule(&self) {}\n  fn not(&self) { self.inner.add_rule(); }\n}\n";
+    assert_chain(&[("a.rs", methods)], "Work.add_rule <1 Work.real");
+}
+
+#[test]
+fn a_moved_symbol_is_not_called_removed_and_a_deleted_one_is_found_by_its_import() {
+    let (kept, gone) = ("def net_price():\n    return 1\n", "def old_fee():\n    return 2\n");
+    let both = format!("{kept}{gone}");
+    let before = [("a.py", both.as_str()), ("b.py", "x = 1\n"), ("c.py", "from a import old_fee\nnet_price()\n")];
+    let pointers = Reviewed::edit(&before, &[("a.py", ""), ("b.py", kept)]).context().pointers(&["a.py"]);
+    assert!(pointers.contains("old_fee is removed from a.py but still named at c.py:1"), "{pointers}");
+    assert!(pointers.contains("net_price moved out of a.py; used at c.py:2"), "{pointers}");
+}
+
+#[test]
 fn settings_bound_the_search_and_a_bound_that_bites_is_admitted() {
     let reviewed = with_edited_number(PYTHON);
     let shallow = reviewed.context_with(&ContextSettings { depth: 1, ..ContextSettings::default() });

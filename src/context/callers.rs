@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use super::SymbolEdit;
 use super::paths::{self, Dialect, Neighbourhood};
-use super::syntax::{Mention, Outline, identifiers};
+use super::syntax::{Mention, Outline, has_any, identifiers};
 use super::target::{Candidate, Target};
 use super::touched::touched_in;
 use super::trail::{Searched, Trail};
@@ -15,6 +15,8 @@ use crate::config::ContextSettings;
 use crate::git::{Change, FileEdit, Snapshot, TreeFile};
 
 const MAX_SYMBOLS: usize = 500;
+/// How many are looked at to choose those.
+const MAX_RANKED_SYMBOLS: usize = 10_000;
 /// For each level after the first.
 const MAX_LEADS: usize = 12;
 
@@ -71,19 +73,17 @@ impl<'a> Search<'a> {
         files.sort_by_key(|file| (file.edit == FileEdit::Added, paths::is_test(&file.path)));
         // Callers need time too, however many files have changed.
         let started = Instant::now();
-        let halfway = started + self.deadline.saturating_duration_since(started) / 2;
+        let limit = started + self.deadline.saturating_duration_since(started) / 3 * 2;
         let mut touched = Vec::new();
         for file in files {
-            let (symbols, outline) = touched_in(file, self.snapshot, self.deadline);
-            // A parse that the deadline ended would make symbols seem to have gone.
-            if Instant::now() < self.deadline {
-                touched.extend(symbols);
-                self.outlines.insert(&file.path, outline);
-            }
-            if Instant::now() >= halfway || touched.len() > 20 * MAX_SYMBOLS {
+            let (symbols, outline) = touched_in(file, self.snapshot, limit);
+            // A parse that the limit ended would make symbols seem to have gone, so this file's are dropped.
+            if Instant::now() >= limit || touched.len() > MAX_RANKED_SYMBOLS {
                 self.is_whole = false;
                 break;
             }
+            touched.extend(symbols);
+            self.outlines.insert(&file.path, outline);
         }
         mark_moves(&mut touched);
         touched.sort_by_cached_key(|(target, edit)| (paths::is_test(&target.path), *edit));
@@ -115,8 +115,7 @@ impl<'a> Search<'a> {
         });
 
         let in_time = files.into_iter().take_while(|_| Instant::now() < deadline);
-        let has_name =
-            |bytes: &[u8]| identifiers(&String::from_utf8_lossy(bytes)).any(|(_, word)| names.contains(word));
+        let has_name = |bytes: &[u8]| has_any(bytes, &names);
         self.snapshot.scan(in_time, has_name, |file, text| {
             let words = identifiers(text).map(|(_, word)| word).filter(|word| clues.contains(word)).collect();
             let candidate = Candidate { path: &file.path, words };

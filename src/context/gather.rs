@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, mpsc};
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::callers::{self, Trails};
 use super::{Context, Doc, RelatedCommit, docs, history, impact, trail};
 use crate::config::ContextSettings;
 use crate::git::{Change, Snapshot};
+
+const TIME_TO_SUM_UP: Duration = Duration::from_millis(5);
 
 /// A step's last word.
 enum Outcome {
@@ -37,6 +39,7 @@ pub fn gather(
     settings: &ContextSettings,
     deadline: Instant,
 ) -> Context {
+    let deadline = deadline.checked_sub(TIME_TO_SUM_UP).unwrap_or(deadline);
     let trails = Arc::new(Trails::default());
     let (sender, outcomes) = mpsc::channel();
     for step in STEPS {

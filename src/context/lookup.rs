@@ -1,10 +1,10 @@
 //! The `find_symbol` tool.
 
-use std::cell::Cell;
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use super::paths::{self, Dialect};
-use super::syntax::{Access, Definition, Mention, Outline, identifiers};
+use super::syntax::{Access, Definition, Mention, Outline, has_any, identifiers};
 use crate::git::{Snapshot, Unreadable};
 use crate::text::{count, one_line, truncate};
 
@@ -29,16 +29,12 @@ pub fn find_symbol(snapshot: &Snapshot, name: &str) -> String {
         let is_named_after = paths::stem(&file.path).eq_ignore_ascii_case(lookup.owner.unwrap_or(name));
         (dialect.is_none(), !is_named_after, paths::is_test(&file.path))
     });
-    let matching = Cell::new(0);
-    let is_wanted = |bytes: &[u8]| {
-        let text = String::from_utf8_lossy(bytes);
-        let is_match = text.contains(name) && identifiers(&text).any(|(_, word)| word == name);
-        matching.set(matching.get() + usize::from(is_match));
-        is_match
-    };
-    let mut unparsed = 0;
+    let names = HashSet::from([name]);
+    let is_wanted = |bytes: &[u8]| has_any(bytes, &names);
+    let (mut parsed, mut unparsed) = (0, 0);
     let passed_over = snapshot.scan(files.into_iter().map(|(file, _)| file), is_wanted, |file, text| {
-        if matching.get() <= MAX_PARSED_FILES || lookup.is_still_missing_from(text) {
+        if parsed < MAX_PARSED_FILES || lookup.is_still_missing_from(text) {
+            parsed += 1;
             lookup.search(&file.path, text);
         } else {
             unparsed += 1;

@@ -55,7 +55,10 @@ impl Context {
 
     /// Folders that the change reaches without editing them.
     fn module_line(&self, paths: &HashSet<&str>) -> Option<String> {
-        let callers = self.symbols_in(paths).flat_map(|symbol| &symbol.callers).filter(|caller| !caller.is_test);
+        let callers = self
+            .symbols_in(paths)
+            .flat_map(|symbol| &symbol.callers)
+            .filter(|caller| caller.level == 1 && !caller.is_test);
         let reached: HashSet<_> = callers.map(|caller| paths::folder(&caller.path)).collect();
         let unedited =
             self.modules.iter().filter(|module| module.changed_lines == 0 && reached.contains(module.folder.as_str()));
@@ -111,12 +114,13 @@ fn describe(symbol: &TouchedSymbol, width: usize) -> String {
             next.level == 2
                 && !next.is_test
                 && next.place != Place::Diff
+                && next.within.as_ref() != Some(name)
                 && Some(&next.callee) == caller.within.as_ref()
         };
         Some((index, symbol.callers.iter().find(is_next)?))
     });
     if let Some((index, next)) = indirect {
-        parts[index] += &format!(" (itself used at {})", position(next));
+        parts[index] += &format!(" (used at {})", position(next));
     }
     match callers.len() - parts.len() {
         _ if symbol.has_more_callers => parts.push("and more".to_owned()),

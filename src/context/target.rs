@@ -6,7 +6,7 @@ use super::paths::{self, Dialect};
 use super::syntax::{Access, Definition, Mention, SymbolKind, identifiers};
 
 /// Names that every library uses. Only an explicit qualifier ties one of them to a definition.
-const COMMON: &str = "add append apply as_ref as_str build call clear clone close contains create default delete drop \
+const COMMON: &str = "add append apply as_ref as_str build call clear clone close contains copy create default delete drop \
                       eq equals error execute filter find flush fmt format from from_str get hash init insert into \
                       is_empty items iter join keys len length log main map name new next open parse pop push put \
                       read remove run send set size start stop string to_string tostring update value values write";
@@ -26,11 +26,12 @@ pub struct Target {
 }
 
 /// From where the language lets code use a definition.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 enum Reach {
     File,
     Folder,
-    FolderAndBelow,
+    Below(String),
+    Tests,
     Everywhere,
 }
 
@@ -44,7 +45,9 @@ enum Rarity {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Likeness {
-    /// The code also names the definition's type or module, or shares its scope.
+    /// Written with the definition's own type or module, or with `self` inside that type.
+    Qualified,
+    /// Its file names that type or module, or shares its scope.
     Tied,
     /// Believable only while nothing else has that name.
     NameOnly,
@@ -86,10 +89,11 @@ impl Target {
     pub fn reaches(&self, path: &str, dialect: Dialect) -> bool {
         // Code in any language is generated from a Proto file.
         (dialect == self.dialect || self.dialect == Dialect::Proto)
-            && match self.reach {
+            && match &self.reach {
                 Reach::File => path == self.path,
                 Reach::Folder => self.is_beside(path),
-                Reach::FolderAndBelow => paths::below(paths::folder(&self.path), path).is_some(),
+                Reach::Below(folder) => paths::below(folder, path).is_some(),
+                Reach::Tests => paths::is_test(path),
                 Reach::Everywhere => true,
             }
     }
@@ -102,61 +106,62 @@ impl Target {
 
     /// `None` if the mention most likely means something else. `within` is the definition around it.
     pub fn likeness(&self, mention: &Mention, within: Option<&Definition>, file: &Candidate) -> Option<Likeness> {
-        if self.is_variable(mention) {
+        if self.is_no_function(mention) {
             return None;
         }
-        let is_tied = match &self.definition.owner {
-            Some(owner) => self.ties_member(owner, mention, within, file)?,
-            None => self.ties_free_name(mention, file)?,
+        let likeness = match &self.definition.owner {
+            Some(owner) => self.as_member(owner, mention, within, file)?,
+            None => self.as_free_name(mention, file)?,
         };
-        if is_tied { Some(Likeness::Tied) } else { (self.rarity == Rarity::Distinctive).then_some(Likeness::NameOnly) }
+        (likeness != Likeness::NameOnly || self.rarity == Rarity::Distinctive).then_some(likeness)
     }
 
-    /// Whether the mention is of a variable or a field that shares a function's name.
-    fn is_variable(&self, mention: &Mention) -> bool {
+    /// Whether the mention is of a variable, a field or a module that shares a function's name.
+    fn is_no_function(&self, mention: &Mention) -> bool {
         let is_function = matches!(self.definition.kind, SymbolKind::Function | SymbolKind::Prototype);
         let needs_call = match mention.access {
             Access::Bare => self.rarity != Rarity::Distinctive && self.dialect != Dialect::Other("Shell"),
             Access::Member(_) => self.dialect == Dialect::Rust,
             Access::Path(_) => false,
         };
-        is_function && needs_call && !mention.is_called && !mention.is_import
+        is_function && (mention.is_scope || (needs_call && !mention.is_called && !mention.is_import))
     }
 
-    fn ties_member(
+    fn as_member(
         &self,
         owner: &str,
         mention: &Mention,
         within: Option<&Definition>,
         file: &Candidate,
-    ) -> Option<bool> {
+    ) -> Option<Likeness> {
         let is_inside = within.is_some_and(|within| within.owner.as_ref().unwrap_or(&within.name) == owner);
+        let needs_receiver =
+            matches!(self.dialect, Dialect::Go | Dialect::Rust | Dialect::Script | Dialect::Other("Python"));
         match mention.access {
-            Access::Member(qualifier) | Access::Path(qualifier) if qualifier.eq_ignore_ascii_case(owner) => Some(true),
-            Access::Member("self" | "this" | "cls") | Access::Path("Self") if is_inside => Some(true),
+            Access::Member(qualifier) | Access::Path(qualifier) if qualifier.eq_ignore_ascii_case(owner) => {
+                Some(Likeness::Qualified)
+            }
+            Access::Member("self" | "this" | "cls") | Access::Path("Self") if is_inside => Some(Likeness::Qualified),
             Access::Path(_) if self.dialect == Dialect::Rust => None,
-            Access::Bare if matches!(self.dialect, Dialect::Go | Dialect::Rust | Dialect::Script) => None,
-            Access::Bare if self.dialect == Dialect::Other("Python") => None,
-            Access::Bare => Some(is_inside),
-            _ => Some(self.rarity != Rarity::Common && self.is_known_to(file)),
+            Access::Bare if needs_receiver => None,
+            Access::Bare => Some(if is_inside { Likeness::Qualified } else { Likeness::NameOnly }),
+            _ => Some(Likeness::tied_if(self.rarity != Rarity::Common && self.is_known_to(file))),
         }
     }
 
-    fn ties_free_name(&self, mention: &Mention, file: &Candidate) -> Option<bool> {
-        match mention.access {
-            Access::Member(qualifier) | Access::Path(qualifier) if self.modules.iter().any(|m| m == qualifier) => {
-                Some(true)
+    fn as_free_name(&self, mention: &Mention, file: &Candidate) -> Option<Likeness> {
+        let is_module = |name| self.modules.iter().any(|module| module == name);
+        Some(match mention.access {
+            Access::Member(_) if self.dialect == Dialect::Rust => return None,
+            Access::Member("self" | "this") => return None,
+            Access::Bare if self.dialect == Dialect::Go && !self.is_beside(file.path) => return None,
+            Access::Member(qualifier) | Access::Path(qualifier) if is_module(qualifier) => Likeness::Qualified,
+            Access::Bare if self.rarity == Rarity::Common && self.dialect != Dialect::Go => {
+                Likeness::tied_if(file.path == self.path || file.words.contains(paths::stem(&self.path)))
             }
-            Access::Path("crate" | "super" | "self") => Some(self.is_known_to(file)),
-            Access::Member("self" | "this") => None,
-            Access::Member(_) if self.dialect == Dialect::Rust => None,
-            Access::Member(_) | Access::Path(_) => Some(self.dialect == Dialect::Proto),
-            Access::Bare if self.dialect == Dialect::Go => self.is_beside(file.path).then_some(true),
-            Access::Bare if self.rarity == Rarity::Common => {
-                Some(file.path == self.path || file.words.contains(paths::stem(&self.path)))
-            }
-            Access::Bare => Some(self.is_known_to(file)),
-        }
+            Access::Bare | Access::Path("crate" | "super" | "self") => Likeness::tied_if(self.is_known_to(file)),
+            Access::Member(_) | Access::Path(_) => Likeness::tied_if(self.dialect == Dialect::Proto),
+        })
     }
 
     /// Whether the file names this definition's type or module, or has no need to.
@@ -174,17 +179,32 @@ impl Target {
     }
 }
 
+impl Likeness {
+    fn tied_if(is_tied: bool) -> Self {
+        if is_tied { Self::Tied } else { Self::NameOnly }
+    }
+}
+
 impl Reach {
     fn of(path: &str, dialect: Dialect, definition: &Definition, signature: &str) -> Self {
         let modifiers = || identifiers(signature).map(|(_, word)| word).take_while(|word| *word != definition.name);
         let has = |modifier| modifiers().any(|word| word == modifier);
         let is_free = definition.owner.is_none();
         match dialect {
-            Dialect::Go if !definition.name.starts_with(char::is_uppercase) => Self::Folder,
-            Dialect::Rust if is_free && !has("pub") && !has("macro_rules") => Self::FolderAndBelow,
+            Dialect::Go if !definition.name.starts_with(char::is_uppercase) || path.ends_with("_test.go") => {
+                Self::Folder
+            }
+            Dialect::Rust if is_free && !has("pub") && !has("macro_rules") => {
+                Self::Below(paths::folder(path).to_owned())
+            }
+            Dialect::Rust if has("crate") || has("super") => {
+                let sources = paths::ancestors(path).rfind(|folder| paths::file_name(folder) == "src");
+                Self::Below(sources.unwrap_or_default().to_owned())
+            }
             Dialect::C if is_free && has("static") && !path.contains(".h") => Self::File,
             // Scala's `private[shop]` opens a name to a whole package.
             Dialect::Jvm | Dialect::Script if has("private") && !signature.contains("private[") => Self::File,
+            _ if paths::is_test(path) => Self::Tests,
             _ => Self::Everywhere,
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::syntax::{Definition, Mention, Outline, SymbolKind};
+use super::syntax::{Access, Definition, Mention, Outline, SymbolKind};
 use super::target::{Candidate, Likeness, Target};
 use super::{Caller, Place, SymbolEdit, TouchedSymbol, paths};
 use crate::git::{ChangedFile, Side};
@@ -58,31 +58,30 @@ impl Trail {
 
     /// Records which of `mentions`, all of this symbol's name, are its callers.
     pub fn record(&mut self, file: &Searched, mentions: &[Mention]) {
-        let (path, own) = (file.candidate.path, &self.target.definition);
-        let is_home = path == self.target.path;
-        let namesakes = file.outline.definitions.iter().filter(|other| {
-            other.name == own.name && other.kind != SymbolKind::Prototype && own.kind != SymbolKind::Prototype
-        });
-        let mut is_shadowed = false;
-        for other in namesakes.filter(|other| other.owner.as_ref() != Some(&other.name)) {
-            let is_same = other.owner == own.owner && (is_home || self.is_moved_to(file));
-            self.has_namesake |= !is_same && !paths::is_test(path);
-            is_shadowed |= !is_same && !is_home && other.owner.is_some() == own.owner.is_some();
-        }
+        let is_shadowed = self.notice_namesakes(file);
+        let is_home = file.candidate.path == self.target.path;
         let mut found: Vec<Sighting> = Vec::new();
+        // The function in which a variable has last taken the name.
+        let mut rebound_in = None;
         for mention in mentions {
             let within = file.outline.enclosing(mention.line);
+            let scope = within.map(Definition::line);
+            if mention.is_bound && mention.access == Access::Bare && self.target.definition.kind == SymbolKind::Function
+            {
+                rebound_in = Some(scope);
+            }
+            let is_variable = rebound_in == Some(scope) && mention.access == Access::Bare && !mention.is_called;
             let is_itself = is_home && within.is_some_and(|within| self.is_part_of_itself(within));
-            let is_qualified =
-                mention.access.qualifier().is_some_and(|word| self.target.clues().any(|clue| clue == word));
             let is_repeat = |other: &Sighting| {
-                other.within.as_ref().map(Definition::line) == within.map(Definition::line)
-                    && other.is_import == mention.is_import
+                other.within.as_ref().map(Definition::line) == scope && other.is_import == mention.is_import
             };
-            if is_itself || (is_shadowed && !is_qualified) || found.iter().any(is_repeat) {
+            if is_variable || is_itself || found.iter().any(is_repeat) {
                 continue;
             }
-            let Some(likeness) = self.target.likeness(mention, within, &file.candidate) else { continue };
+            let likeness = self.target.likeness(mention, within, &file.candidate);
+            let Some(likeness) = likeness.filter(|likeness| !is_shadowed || *likeness == Likeness::Qualified) else {
+                continue;
+            };
             if found.len() == MAX_CALLERS_IN_A_FILE {
                 self.has_more = true;
                 break;
@@ -93,6 +92,20 @@ impl Trail {
         let imports_matter = self.has_left() && found.iter().all(|sighting| sighting.is_import);
         self.sightings.extend(found.into_iter().filter(|sighting| imports_matter || !sighting.is_import));
         self.sightings.sort_by_key(|sighting| (sighting.place == Place::Diff, sighting.is_test, sighting.place));
+    }
+
+    /// Remembers if the file gives the name to something else. Returns whether uses of the two look alike there.
+    fn notice_namesakes(&mut self, file: &Searched) -> bool {
+        let (path, own) = (file.candidate.path, &self.target.definition);
+        let is_home = path == self.target.path || (self.edit == Some(SymbolEdit::Moved) && file.changed.is_some());
+        let is_namesake = |other: &&Definition| {
+            let is_constructor = other.owner.as_ref() == Some(&other.name);
+            let is_signature_only = other.kind == SymbolKind::Prototype || own.kind == SymbolKind::Prototype;
+            other.name == own.name && !(is_constructor || is_signature_only || (is_home && other.owner == own.owner))
+        };
+        let mut namesakes = file.outline.definitions.iter().filter(is_namesake).peekable();
+        self.has_namesake |= namesakes.peek().is_some() && !paths::is_test(path);
+        namesakes.any(|other| other.owner.is_some() == own.owner.is_some())
     }
 
     /// The callers whose own callers are worth finding.
@@ -106,15 +119,17 @@ impl Trail {
     }
 
     fn credible(&self) -> impl Iterator<Item = &Sighting> {
-        self.sightings.iter().filter(|sighting| sighting.likeness == Likeness::Tied || !self.has_namesake)
+        // When a type is renamed, the callers of its methods now call the namesakes.
+        let is_lost_member = self.edit == Some(SymbolEdit::Removed) && self.target.definition.owner.is_some();
+        self.sightings.iter().filter(move |sighting| match sighting.likeness {
+            Likeness::Qualified => true,
+            Likeness::Tied => !(self.has_namesake && is_lost_member),
+            Likeness::NameOnly => !self.has_namesake,
+        })
     }
 
     fn has_left(&self) -> bool {
         matches!(self.edit, Some(SymbolEdit::Removed | SymbolEdit::Moved))
-    }
-
-    fn is_moved_to(&self, file: &Searched) -> bool {
-        self.edit == Some(SymbolEdit::Moved) && file.changed.is_some()
     }
 
     /// A function that calls itself, or a type that its own methods name.

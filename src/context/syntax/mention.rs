@@ -1,6 +1,7 @@
 //! Names in text, and what stands on either side of them.
 
-use std::collections::BTreeSet;
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashSet};
 
 pub(super) fn is_identifier_part(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
@@ -21,6 +22,16 @@ pub fn mentions_any(text: &str, names: &BTreeSet<String>) -> bool {
     identifiers(text).any(|(_, word)| names.contains(word))
 }
 
+/// Whether a file's content has any of `names` as a whole identifier.
+pub fn has_any(content: &[u8], names: &HashSet<&str>) -> bool {
+    /// For this many names, searching for each is quicker than splitting the text into words.
+    const FEW: usize = 24;
+    // Much the quicker of the two conversions goes first.
+    let text = str::from_utf8(content).map_or_else(|_| String::from_utf8_lossy(content), Cow::Borrowed);
+    (names.len() > FEW || names.iter().any(|name| text.contains(name)))
+        && identifiers(&text).any(|(_, word)| names.contains(word))
+}
+
 /// A name in code: not in a comment or a string, and not where it is defined.
 #[derive(Debug, Clone, Copy)]
 pub struct Mention<'a> {
@@ -28,6 +39,10 @@ pub struct Mention<'a> {
     pub line: u32,
     pub access: Access<'a>,
     pub is_called: bool,
+    /// Declared or assigned to, as a variable is.
+    pub is_bound: bool,
+    /// Followed by `::`, as a module or a type is.
+    pub is_scope: bool,
     pub is_import: bool,
 }
 
@@ -52,13 +67,6 @@ impl<'a> Access<'a> {
         match before.strip_suffix('.').or_else(|| before.strip_suffix("->")) {
             Some(rest) if !rest.ends_with('.') => Self::Member(last_identifier(rest)),
             _ => Self::Bare,
-        }
-    }
-
-    pub fn qualifier(self) -> Option<&'a str> {
-        match self {
-            Self::Bare => None,
-            Self::Member(qualifier) | Self::Path(qualifier) => Some(qualifier),
         }
     }
 }

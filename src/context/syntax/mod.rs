@@ -7,5 +7,5 @@ mod naming;
 mod outline;
 mod tree;
 
-pub use mention::{Access, Mention, identifiers, mentions_any};
+pub use mention::{Access, Mention, has_any, identifiers, mentions_any};
 pub use outline::{Definition, Outline, SymbolKind, is_comment, symbol_digests};

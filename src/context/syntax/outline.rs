@@ -91,6 +91,9 @@ impl Outline {
                     line,
                     access: Access::after(&text[..at]),
                     is_called: ["(", "<", "::<", "!", " ("].iter().any(|opening| after.starts_with(opening)),
+                    is_bound: [": ", " =", " :="].iter().any(|sign| after.starts_with(sign))
+                        && !after.starts_with(" =="),
+                    is_scope: after.starts_with("::") && !after.starts_with("::<"),
                     is_import: covers(&self.imports, at),
                 }
             })

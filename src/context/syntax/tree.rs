@@ -104,7 +104,12 @@ impl<'a> Walk<'a> {
         };
         self.scopes.push(Scope {
             definition: Some(self.outline.definitions.len()),
-            owner: matches!(found.kind, SymbolKind::Type | SymbolKind::Value).then_some(name),
+            owner: match found.kind {
+                // Python's `a = b = 1` nests one assignment in another.
+                SymbolKind::Value if node.kind() == "assignment" => scope.owner,
+                SymbolKind::Type | SymbolKind::Value => Some(name),
+                SymbolKind::Function | SymbolKind::Prototype => None,
+            },
             in_function: scope.in_function || matches!(found.kind, SymbolKind::Function | SymbolKind::Prototype),
             ..scope
         });
