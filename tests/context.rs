@@ -247,7 +247,7 @@ fn a_namesake_does_not_lend_its_callers() {
 
 #[test]
 fn a_variable_and_a_method_of_another_type_are_not_callers() {
-    let free = "pub fn file_name() {\n  100;\n}\nfn real() { map(file_name); }\nfn not(file_name: u8) { use_it(file_name); }\n";
+    let free = "pub fn file_name() {\n  100;\n}\nfn real() { map(file_name); }\nfn not(file_name: u8) { os::file_name(file_name); }\n";
     assert_chain(&[("a.rs", free)], "file_name <1 real");
     let methods = "impl Work {\n  fn add_rule(&self) {\n    100;\n  }\n  fn real(&self) { self.add_rule(); }\n}\n\
                    impl Walk {\n  fn add_rule(&self) {}\n  fn not(&self) { self.inner.add_rule(); }\n}\n";

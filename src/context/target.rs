@@ -160,6 +160,8 @@ impl Target {
                 Likeness::tied_if(file.path == self.path || file.words.contains(paths::stem(&self.path)))
             }
             Access::Bare | Access::Path("crate" | "super" | "self") => Likeness::tied_if(self.is_known_to(file)),
+            // An unknown qualifier may be an alias or a re-export, but a file needs neither for its own names.
+            Access::Path(_) if self.dialect == Dialect::Rust && file.path == self.path => return None,
             Access::Member(_) | Access::Path(_) => Likeness::tied_if(self.dialect == Dialect::Proto),
         })
     }
