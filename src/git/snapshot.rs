@@ -86,6 +86,11 @@ impl Snapshot {
         self.files.get_or_init(|| self.list(self.new_tree))
     }
 
+    /// Whether there is a file or folder at `path` after the change.
+    pub fn has(&self, path: &str) -> bool {
+        self.objects.entry(self.new_tree, path).is_some()
+    }
+
     /// A file's text, with keys masked.
     pub fn read(&self, side: Side, path: &str) -> Result<String, Unreadable> {
         match (side, self.hidden.get(path)) {

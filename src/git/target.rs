@@ -1,3 +1,4 @@
+use std::io::{self, Read};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -22,4 +23,15 @@ pub enum Target {
         name: String,
         text: Arc<[u8]>,
     },
+}
+
+impl Target {
+    pub fn patch(name: &str, source: impl Read) -> io::Result<Self> {
+        const MAX_BYTES: u64 = 128 << 20;
+        let mut text = Vec::new();
+        if source.take(MAX_BYTES + 1).read_to_end(&mut text)? as u64 > MAX_BYTES {
+            return Err(io::Error::other("it is over the limit of 128 MB"));
+        }
+        Ok(Self::Patch { name: name.to_owned(), text: text.into() })
+    }
 }

@@ -14,11 +14,11 @@ pub struct Request<'a> {
 impl Request<'_> {
     /// The newest user message.
     pub fn question(&self) -> &str {
-        let questions = self.messages.iter().filter_map(|message| match message {
+        let mut questions = self.messages.iter().filter_map(|message| match message {
             Message::User { text } => Some(text.as_str()),
             _ => None,
         });
-        questions.last().unwrap_or_default()
+        questions.next_back().unwrap_or_default()
     }
 
     pub fn bytes(&self) -> usize {

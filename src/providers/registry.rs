@@ -43,6 +43,10 @@ impl Model {
         &*self.service.provider
     }
 
+    pub fn max_parallel(&self) -> usize {
+        self.service.max_parallel.into()
+    }
+
     /// One for each call that the provider may have under way.
     pub fn permits(&self) -> &Semaphore {
         &self.service.permits
@@ -53,12 +57,13 @@ impl Model {
 struct Service {
     provider: Arc<dyn Provider>,
     permits: Arc<Semaphore>,
+    max_parallel: u16,
     identity: Digest,
 }
 
 impl Service {
     fn new((provider, identity): (Arc<dyn Provider>, Digest), max_parallel: u16) -> Self {
-        Self { provider, permits: Arc::new(Semaphore::new(max_parallel.into())), identity }
+        Self { provider, permits: Arc::new(Semaphore::new(max_parallel.into())), max_parallel, identity }
     }
 }
 
@@ -80,9 +85,10 @@ impl Registry {
         self
     }
 
-    /// The family that `label` would have, without opening its provider.
-    pub fn family(&self, label: &str) -> String {
-        family_of(self.split(label).map_or(label, |(_, id)| id))
+    /// What `label` names, without opening its provider.
+    pub fn id_and_family(&self, label: &str) -> [String; 2] {
+        let id = self.split(label).map_or(label, |(_, id)| id);
+        [id.to_owned(), family_of(id)]
     }
 
     /// Reads `PROVIDER`, `PROVIDER:MODEL` or `PROVIDER/MODEL`.

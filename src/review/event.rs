@@ -13,11 +13,19 @@ use crate::providers::Usage;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Command {
-    Decide { id: FindingId, triage: Triage },
+    Decide {
+        id: FindingId,
+        triage: Triage,
+    },
     /// `None` goes back to the comment that the finding came with.
-    EditComment { id: FindingId, comment: Option<String> },
+    EditComment {
+        id: FindingId,
+        comment: Option<String>,
+    },
     /// Puts a question to the analyzer while the review is in [`Stage::Questions`]. The seats will see the exchange.
-    Ask { question: String },
+    Ask {
+        question: String,
+    },
     /// Ends [`Stage::Questions`].
     Proceed,
     /// Ends every turn. What was found stays, and triage goes on.
@@ -36,38 +44,106 @@ pub struct Record {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Event {
-    ReviewStarted { session: String, fail_on: FailOn, change: Arc<Change>, plan: Arc<Plan> },
-    ContextGathered { context: Arc<Context> },
-    StageEntered { stage: Stage },
+    ReviewStarted {
+        session: String,
+        fail_on: FailOn,
+        change: Arc<Change>,
+        plan: Arc<Plan>,
+    },
+    ContextGathered {
+        context: Arc<Context>,
+    },
+    StageEntered {
+        stage: Stage,
+    },
     /// Something the user should know that belongs to no turn, such as a session that cannot be saved.
-    Noted { note: String },
+    Noted {
+        note: String,
+    },
 
-    TurnStarted { turn: TurnId, member: Member, task: Task },
+    TurnStarted {
+        turn: TurnId,
+        member: Member,
+        task: Task,
+    },
     /// Never saved: `PassageWritten` repeats it. Blocks are not part of it.
-    TextStreamed { turn: TurnId, text: String },
+    TextStreamed {
+        turn: TurnId,
+        text: String,
+    },
     /// Never saved. The model wrote this many bytes that are not shown as they come: reasoning, or part of a block.
-    ProgressMade { turn: TurnId, bytes: usize, is_reasoning: bool },
+    ProgressMade {
+        turn: TurnId,
+        bytes: usize,
+        is_reasoning: bool,
+    },
     /// All the text since the turn's last block or tool call, with keys masked.
-    PassageWritten { turn: TurnId, text: String },
-    ToolCalled { turn: TurnId, summary: String },
+    PassageWritten {
+        turn: TurnId,
+        text: String,
+    },
+    ToolCalled {
+        turn: TurnId,
+        summary: String,
+    },
     /// The engine told the model to mend or end its reply.
-    TurnNudged { turn: TurnId, reason: String },
-    CallFailed { turn: TurnId, reason: String, retry_at: Timestamp },
-    UsageCounted { turn: TurnId, usage: Usage },
+    TurnNudged {
+        turn: TurnId,
+        reason: String,
+    },
+    CallFailed {
+        turn: TurnId,
+        reason: String,
+        retry_at: Timestamp,
+    },
+    UsageCounted {
+        turn: TurnId,
+        usage: Usage,
+    },
     /// `reused` means that an earlier review's call stood in for it.
-    TurnFinished { turn: TurnId, reused: bool },
-    TurnFailed { turn: TurnId, failure: Failure },
+    TurnFinished {
+        turn: TurnId,
+        reused: bool,
+    },
+    TurnFailed {
+        turn: TurnId,
+        failure: Failure,
+    },
     /// A seat's first pass over a shard is over. It finished every file but those in `unread`.
-    ShardRead { seat: SeatId, shard: ShardId, unread: Vec<String>, failure: Option<Failure> },
+    ShardRead {
+        seat: SeatId,
+        shard: ShardId,
+        unread: Vec<String>,
+        failure: Option<Failure>,
+    },
 
     /// Starts the finding, or joins it if it exists.
-    ReportRaised { turn: Option<TurnId>, id: FindingId, report: Box<Report> },
-    FindingChecked { turn: Option<TurnId>, id: FindingId, check: Check },
-    FindingsFolded { id: FindingId, into: FindingId },
+    ReportRaised {
+        turn: Option<TurnId>,
+        id: FindingId,
+        report: Box<Report>,
+    },
+    FindingChecked {
+        turn: Option<TurnId>,
+        id: FindingId,
+        check: Check,
+    },
+    FindingsFolded {
+        id: FindingId,
+        into: FindingId,
+    },
 
-    ReviewHalted { halt: Halt },
-    FindingTriaged { id: FindingId, triage: Triage },
-    CommentEdited { id: FindingId, comment: Option<String> },
+    ReviewHalted {
+        halt: Halt,
+    },
+    FindingTriaged {
+        id: FindingId,
+        triage: Triage,
+    },
+    CommentEdited {
+        id: FindingId,
+        comment: Option<String>,
+    },
 }
 
 impl Event {
@@ -88,7 +164,9 @@ pub enum Stage {
     Questions,
     FirstPass,
     /// The first pass is round 1.
-    CrossCheck { round: u32 },
+    CrossCheck {
+        round: u32,
+    },
     /// The verdict stands. The analysis and conclusion may still be coming.
     Judged,
     Done,

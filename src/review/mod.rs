@@ -1,16 +1,23 @@
 //! The review engine. It knows no terminal: front ends send it [`Command`]s and fold its [`Event`]s into a [`Review`].
 
+mod blocks;
+mod engine;
 mod event;
 pub mod export;
 mod failure;
 mod finding;
 mod member;
+mod merge;
 mod plan;
+mod prompt;
+mod quotes;
 mod state;
 mod status;
+mod tools;
 mod turn;
 mod verdict;
 
+pub use engine::{Audience, Handle, Launch, Prepared, SetupError, prepare};
 pub use event::{Command, Event, Halt, Record, Stage};
 pub use failure::{Failure, FailureKind};
 pub use finding::{Anchor, Check, Claim, Finding, FindingId, Report, Stance, Triage};

@@ -91,13 +91,15 @@ impl Plan {
             true => format!("{} × {shards}", count(each, "seat")),
             false => format!("{} of {shards}", count(self.readings(), "reading")),
         };
-        let roles = if self.roles.is_empty() { String::new() } else { format!(" + {}", count(self.roles.len(), "role")) };
+        let roles =
+            if self.roles.is_empty() { String::new() } else { format!(" + {}", count(self.roles.len(), "role")) };
         format!("{readings} × {}{roles}", count(self.passes, "pass"))
     }
 
     /// `9 runs · about 52.0k tokens · about $0.06`
     pub fn cost(&self) -> String {
-        let price = self.estimate.cost_usd.map_or_else(|| "cost unknown".to_owned(), |usd| format!("about {}", dollars(usd)));
+        let price =
+            self.estimate.cost_usd.map_or_else(|| "cost unknown".to_owned(), |usd| format!("about {}", dollars(usd)));
         format!("{} · about {} tokens · {price}", count(self.runs(), "run"), tokens(self.estimate.tokens()))
     }
 }

@@ -78,8 +78,12 @@ impl Review {
                 turn.wrote(*bytes, if *is_reasoning { TurnState::Reasoning } else { TurnState::Writing });
             }),
             Event::PassageWritten { turn, text } => self.in_turn(*turn, *at, |turn| turn.settle(text)),
-            Event::ToolCalled { turn, summary } => self.pause(*turn, *at, Entry::Tool(summary.clone()), TurnState::Waiting),
-            Event::TurnNudged { turn, reason } => self.pause(*turn, *at, Entry::Notice(reason.clone()), TurnState::Waiting),
+            Event::ToolCalled { turn, summary } => {
+                self.pause(*turn, *at, Entry::Tool(summary.clone()), TurnState::Waiting)
+            }
+            Event::TurnNudged { turn, reason } => {
+                self.pause(*turn, *at, Entry::Notice(reason.clone()), TurnState::Waiting)
+            }
             Event::CallFailed { turn, reason, retry_at } => {
                 self.pause(*turn, *at, Entry::Notice(reason.clone()), TurnState::Retrying { at: *retry_at });
             }
@@ -87,23 +91,32 @@ impl Review {
             Event::TurnFinished { turn, reused } => {
                 self.in_turn(*turn, *at, |turn| turn.state = TurnState::Finished { reused: *reused });
             }
-            Event::TurnFailed { turn, failure } => self.in_turn(*turn, *at, |turn| turn.state = TurnState::Failed(failure.clone())),
+            Event::TurnFailed { turn, failure } => {
+                self.in_turn(*turn, *at, |turn| turn.state = TurnState::Failed(failure.clone()))
+            }
             Event::ShardRead { seat, shard, unread, failure } => {
                 self.readings.insert((*seat, *shard), Reading { unread: unread.clone(), failure: failure.clone() });
             }
             Event::ReportRaised { turn, id, report } => {
                 self.raise(*id, report);
-                let entry = Entry::Report { id: *id, severity: report.claim.severity, title: report.claim.title.clone() };
+                let entry =
+                    Entry::Report { id: *id, severity: report.claim.severity, title: report.claim.title.clone() };
                 self.list_block(*turn, *at, entry);
             }
             Event::FindingChecked { turn, id, check } => {
                 self.in_finding(*id, |finding| finding.add_check(check.clone()));
-                self.list_block(*turn, *at, Entry::Check { id: *id, stance: check.stance, reason: check.reason.clone() });
+                self.list_block(
+                    *turn,
+                    *at,
+                    Entry::Check { id: *id, stance: check.stance, reason: check.reason.clone() },
+                );
             }
             Event::FindingsFolded { id, into } => self.fold(*id, *into),
             Event::ReviewHalted { halt } => self.halt = self.halt.or(Some(*halt)),
             Event::FindingTriaged { id, triage } => self.in_finding(*id, |finding| finding.triage = *triage),
-            Event::CommentEdited { id, comment } => self.in_finding(*id, |finding| finding.edited_comment = comment.clone()),
+            Event::CommentEdited { id, comment } => {
+                self.in_finding(*id, |finding| finding.edited_comment = comment.clone())
+            }
         }
     }
 
@@ -144,7 +157,8 @@ impl Review {
     }
 
     fn raise(&mut self, id: FindingId, report: &Report) {
-        let empty = || Finding { id, reports: Vec::new(), checks: Vec::new(), triage: Triage::Undecided, edited_comment: None };
+        let empty =
+            || Finding { id, reports: Vec::new(), checks: Vec::new(), triage: Triage::Undecided, edited_comment: None };
         self.findings.entry(id).or_insert_with(empty).reports.push(report.clone());
     }
 
@@ -211,7 +225,8 @@ impl Review {
 
     pub fn seat_state(&self, seat: SeatId) -> SeatState<'_> {
         let done = self.readings.range((seat, ShardId(0))..=(seat, ShardId(usize::MAX))).map(|(_, reading)| reading);
-        let (shards_done, shards) = (done.clone().count(), self.plan.shards.iter().filter(|shard| shard.readers.contains(&seat)).count());
+        let (shards_done, shards) =
+            (done.clone().count(), self.plan.shards.iter().filter(|shard| shard.readers.contains(&seat)).count());
         match done.filter_map(|reading| reading.failure.as_ref()).next() {
             _ if shards_done < shards => SeatState::Reading { shards_done, shards },
             Some(failure) => SeatState::Failed(failure),
@@ -236,7 +251,8 @@ impl Review {
     }
 
     fn answer_to(&self, task: &Task) -> Option<String> {
-        let turn = self.turns.iter().rfind(|turn| turn.task == *task && matches!(turn.state, TurnState::Finished { .. }))?;
+        let turn =
+            self.turns.iter().rfind(|turn| turn.task == *task && matches!(turn.state, TurnState::Finished { .. }))?;
         Some(turn.answer()).filter(|answer| !answer.is_empty())
     }
 

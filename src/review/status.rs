@@ -44,7 +44,9 @@ impl Finding {
         let refuters: BTreeSet<_> = self.checks_that(Stance::Refute).map(|check| &check.model).collect();
         let seats_suffice = self.lead().claim.severity <= Severity::P2 && refuters.len() >= 2;
         let has_support = self.verifier_says(Stance::Confirm) || self.backers().len() >= 2;
-        if self.standing_reports().next().is_none() || (!has_support && (self.verifier_says(Stance::Refute) || seats_suffice)) {
+        if self.standing_reports().next().is_none()
+            || (!has_support && (self.verifier_says(Stance::Refute) || seats_suffice))
+        {
             Status::Refuted
         } else if !refuters.is_empty() {
             Status::Disputed
@@ -56,7 +58,8 @@ impl Finding {
     }
 
     pub fn evidence(&self) -> Evidence {
-        let is_other_model = |check: &Check| self.reports.iter().any(|report| report.model != check.model) && !self.is_by(check.by);
+        let is_other_model =
+            |check: &Check| self.reports.iter().any(|report| report.model != check.model) && !self.is_by(check.by);
         if self.checks_that(Stance::Confirm).any(|check| check.by == Member::VERIFIER || is_other_model(check)) {
             Evidence::Checked
         } else if self.lead().anchor.is_some() {
@@ -87,7 +90,10 @@ impl Finding {
     }
 
     pub fn blocks(&self, fail_on: FailOn) -> bool {
-        fail_on.blocks(self.severity()) && self.status() != Status::Refuted && !self.is_question() && !self.is_pre_existing()
+        fail_on.blocks(self.severity())
+            && self.status() != Status::Refuted
+            && !self.is_question()
+            && !self.is_pre_existing()
     }
 
     /// How many models raised it on their own.
@@ -108,7 +114,9 @@ impl Finding {
     }
 
     fn standing_reports(&self) -> impl Iterator<Item = &Report> {
-        self.reports.iter().filter(|report| self.check_by(report.by).is_none_or(|check| check.stance != Stance::Withdraw))
+        self.reports
+            .iter()
+            .filter(|report| self.check_by(report.by).is_none_or(|check| check.stance != Stance::Withdraw))
     }
 
     /// What each model that raised or confirmed it holds, the verifier aside.
@@ -118,12 +126,18 @@ impl Finding {
             (report.model.as_str(), View { severity: report.claim.severity, pre_existing: report.claim.pre_existing })
         });
         let confirmed = self.checks_that(Stance::Confirm).filter(|check| check.by != Member::VERIFIER).map(|check| {
-            (check.model.as_str(), View { severity: check.severity.unwrap_or(lead.severity), pre_existing: check.pre_existing })
+            (
+                check.model.as_str(),
+                View { severity: check.severity.unwrap_or(lead.severity), pre_existing: check.pre_existing },
+            )
         });
         let mut views = BTreeMap::<_, View>::new();
         for (model, view) in raised.chain(confirmed) {
             let held = views.entry(model).or_insert(view);
-            *held = View { severity: held.severity.max(view.severity), pre_existing: held.pre_existing && view.pre_existing };
+            *held = View {
+                severity: held.severity.max(view.severity),
+                pre_existing: held.pre_existing && view.pre_existing,
+            };
         }
         views
     }

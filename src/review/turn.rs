@@ -44,8 +44,12 @@ pub enum TurnState {
     Waiting,
     Reasoning,
     Writing,
-    Retrying { at: Timestamp },
-    Finished { reused: bool },
+    Retrying {
+        at: Timestamp,
+    },
+    Finished {
+        reused: bool,
+    },
     Failed(Failure),
 }
 
@@ -59,8 +63,16 @@ pub enum Entry {
     /// `read src/cart.rs:30-90`
     Tool(String),
     /// The id may since have been folded: [`Review::finding`](super::Review::finding) follows it.
-    Report { id: FindingId, severity: Severity, title: String },
-    Check { id: FindingId, stance: Stance, reason: String },
+    Report {
+        id: FindingId,
+        severity: Severity,
+        title: String,
+    },
+    Check {
+        id: FindingId,
+        stance: Stance,
+        reason: String,
+    },
     /// From the engine: a retry, or a request to mend the reply.
     Notice(String),
 }

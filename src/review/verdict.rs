@@ -58,7 +58,9 @@ impl Coverage {
         }
         for file in &review.change.files {
             files.entry(file.path.clone()).or_insert_with(|| match file.omission {
-                Some(omission) if omission.leaves_code_unread() => FileStatus::Unreviewed { reason: omission.to_string() },
+                Some(omission) if omission.leaves_code_unread() => {
+                    FileStatus::Unreviewed { reason: omission.to_string() }
+                }
                 Some(omission) => FileStatus::Skipped { reason: omission.to_string() },
                 None => FileStatus::Unreviewed { reason: "given to no seat".to_owned() },
             });
@@ -92,7 +94,8 @@ impl fmt::Display for Coverage {
 
 /// Why a file does not count as read: half of its readers must finish it, and half of those with each lens.
 fn shortfall(review: &Review, shard: ShardId, readers: &[SeatId], path: &String) -> Option<String> {
-    let finished = |seat: &&SeatId| review.readings.get(&(**seat, shard)).is_some_and(|reading| !reading.unread.contains(path));
+    let finished =
+        |seat: &&SeatId| review.readings.get(&(**seat, shard)).is_some_and(|reading| !reading.unread.contains(path));
     let lens_of = |seat: &SeatId| review.plan.seats.get(seat.0).and_then(|seat| seat.lens.as_deref());
     let done = readers.iter().filter(finished).count();
     if done == 0 || done * 2 < readers.len() {
@@ -140,13 +143,18 @@ impl Review {
     /// Everything that went wrong or unread, a sentence each. Seats that failed alike share one.
     pub fn caveats(&self) -> Vec<String> {
         let halt = self.halt.map(|halt| match halt {
-            Halt::BudgetSpent => "The budget ran out. Raise it and run the review again; finished calls are not repeated.",
+            Halt::BudgetSpent => {
+                "The budget ran out. Raise it and run the review again; finished calls are not repeated."
+            }
             Halt::SeatFailed => "A seat failed, so --fail-fast stopped the rest.",
             Halt::Stopped => "The review was stopped. Run it again to go on; finished calls are not repeated.",
         });
         let mut caveats: Vec<String> = halt.into_iter().map(String::from).collect();
 
-        let seats = self.readings.iter().filter_map(|((seat, _), reading)| Some((Member::Seat(*seat), "", reading.failure.as_ref()?)));
+        let seats = self
+            .readings
+            .iter()
+            .filter_map(|((seat, _), reading)| Some((Member::Seat(*seat), "", reading.failure.as_ref()?)));
         let others = self.turns.iter().filter_map(|turn| match turn.task {
             Task::Read { .. } => None,
             Task::CrossCheck { .. } => Some((turn.member, "'s cross-check", turn.failure()?)),
@@ -163,7 +171,8 @@ impl Review {
             format!("{} failed: {failure}", names.join(", "))
         }));
 
-        let unchecked = self.findings().filter(|finding| finding.status() == Status::Unchecked && !finding.is_by(Member::KeyScan));
+        let unchecked =
+            self.findings().filter(|finding| finding.status() == Status::Unchecked && !finding.is_by(Member::KeyScan));
         if let unchecked @ 1.. = unchecked.count()
             && self.judged.is_some()
         {

@@ -6,7 +6,8 @@ use crate::config::Severity;
 use crate::git::{ObjectId, Side};
 use crate::providers::Usage;
 use crate::review::{
-    Evidence, Failure, FileStatus, Finding, FindingId, Member, Review, Role, SeatState, Stance, Status, Task, Triage, Turn, Verdict,
+    Evidence, Failure, FileStatus, Finding, FindingId, Member, Review, Role, SeatState, Stance, Status, Task, Triage,
+    Turn, Verdict,
 };
 use crate::text::Digest;
 
@@ -171,7 +172,12 @@ impl<'a> JsonReport<'a> {
             summary: review.summary(),
             analysis: review.analysis(),
             conclusion: review.conclusion(),
-            change: JsonChange { base: change.base, head: change.head, title: &change.title, uncommitted: change.includes_uncommitted },
+            change: JsonChange {
+                base: change.base,
+                head: change.head,
+                title: &change.title,
+                uncommitted: change.includes_uncommitted,
+            },
             files: files.collect(),
             seats: seats.collect(),
             roles: roles.collect(),

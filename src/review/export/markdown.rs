@@ -6,11 +6,13 @@ use crate::text::{count, one_line};
 /// The whole review.
 pub fn report_markdown(review: &Review) -> String {
     let verdict = review.verdict().unwrap_or(Verdict::Incomplete);
-    let mut parts = vec![format!("# Review of {}", plain(&heading(review))), format!("**{verdict}** · {}", review.summary())];
+    let mut parts =
+        vec![format!("# Review of {}", plain(&heading(review))), format!("**{verdict}** · {}", review.summary())];
     parts.push(bullets(review.caveats().iter().map(String::as_str).chain(review.notes()).map(plain)));
     parts.extend(review.conclusion().map(|text| format!("## Conclusion\n\n{}", inert(&text))));
 
-    let (refuted, standing): (Vec<_>, Vec<_>) = review.ranked().into_iter().partition(|finding| finding.status() == Status::Refuted);
+    let (refuted, standing): (Vec<_>, Vec<_>) =
+        review.ranked().into_iter().partition(|finding| finding.status() == Status::Refuted);
     for (title, findings) in [("## Findings", standing), ("## Refuted", refuted)] {
         parts.extend((!findings.is_empty()).then(|| title.to_owned()));
         parts.extend(findings.into_iter().flat_map(|finding| [describe(finding), testimony(review, finding)]));
@@ -24,7 +26,10 @@ pub fn report_markdown(review: &Review) -> String {
     }));
     parts.extend((!unread.is_empty()).then(|| format!("## Files not reviewed\n\n{unread}")));
     if !review.turns.is_empty() {
-        let spent = review.plan.members().map(|member| format!("{}: {}", plain(&review.plan.name_of(member)), review.usage_of(member)));
+        let spent = review
+            .plan
+            .members()
+            .map(|member| format!("{}: {}", plain(&review.plan.name_of(member)), review.usage_of(member)));
         parts.push(format!("## Cost\n\n{}", bullets(spent.chain([format!("**Total: {}**", review.usage())]))));
     }
     document(parts)
@@ -55,7 +60,12 @@ fn describe(finding: &Finding) -> String {
 fn testimony(review: &Review, finding: &Finding) -> String {
     let name = |member| plain(&review.plan.name_of(member));
     let others = other_reports(finding).map(|report| {
-        format!("{} put it as: {}. {}", name(report.by), plain(&report.claim.title), inert(&one_line(&report.claim.body)))
+        format!(
+            "{} put it as: {}. {}",
+            name(report.by),
+            plain(&report.claim.title),
+            inert(&one_line(&report.claim.body))
+        )
     });
     let checks = finding.checks.iter().map(|check| {
         let location = check.location.as_ref().map_or_else(String::new, |location| format!(" ({})", code(location)));

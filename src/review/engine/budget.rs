@@ -1,0 +1,99 @@
+//! Tests `--budget` and `--max-tokens` before every request, counting those that are still under way.
+
+use tokio::sync::watch;
+
+use super::SetupError;
+use crate::providers::{Model, Usage};
+
+/// Tokens and dollars.
+type Amounts = [f64; 2];
+
+fn amounts(usage: Usage) -> Amounts {
+    [usage.tokens() as f64, usage.cost_usd.unwrap_or(0.0)]
+}
+
+pub struct Budget {
+    limits: Amounts,
+    ledger: watch::Sender<Ledger>,
+}
+
+#[derive(Default)]
+struct Ledger {
+    spent: Amounts,
+    /// What the prompts of the finished requests had been estimated at.
+    foreseen: Amounts,
+    /// What the prompts of the requests under way are estimated at.
+    reserved: Amounts,
+    under_way: usize,
+}
+
+/// Leave to make one request.
+pub struct Reservation<'a> {
+    budget: &'a Budget,
+    prompt: Amounts,
+}
+
+impl Budget {
+    pub fn new<'a>(
+        usd: Option<f64>,
+        tokens: Option<u64>,
+        mut models: impl Iterator<Item = &'a Model>,
+    ) -> Result<Self, SetupError> {
+        if usd.is_some_and(|usd| usd.is_nan() || usd <= 0.0) {
+            return Err(SetupError::BadBudget);
+        }
+        if let Some(model) = models.find(|model| usd.is_some() && model.price.is_none()) {
+            return Err(SetupError::UnknownPrice { model: model.label.clone() });
+        }
+        let limits = [tokens.map(|tokens| tokens as f64), usd].map(|limit| limit.unwrap_or(f64::INFINITY));
+        Ok(Self { limits, ledger: watch::Sender::default() })
+    }
+
+    /// `None` if the request would not fit. If that depends on requests under way, waits to see what they cost.
+    pub async fn reserve(&self, prompt: Usage) -> Option<Reservation<'_>> {
+        let (prompt, mut changes) = (amounts(prompt), self.ledger.subscribe());
+        loop {
+            let mut is_decided = false;
+            let fits = self.ledger.send_if_modified(|ledger| {
+                let fits = (0..2).all(|unit| {
+                    // A reply costs more than its prompt. The finished requests show by how much.
+                    let growth =
+                        if ledger.foreseen[unit] > 0.0 { ledger.spent[unit] / ledger.foreseen[unit] } else { 1.0 };
+                    ledger.spent[unit] + (ledger.reserved[unit] + prompt[unit]) * growth <= self.limits[unit]
+                });
+                is_decided = fits || ledger.under_way == 0;
+                if fits {
+                    add(&mut ledger.reserved, prompt, 1.0);
+                    ledger.under_way += 1;
+                }
+                fits
+            });
+            if is_decided {
+                return fits.then(|| Reservation { budget: self, prompt });
+            }
+            changes.changed().await.ok()?;
+        }
+    }
+}
+
+impl Reservation<'_> {
+    pub fn spend(self, usage: Usage) {
+        self.budget.ledger.send_modify(|ledger| {
+            add(&mut ledger.spent, amounts(usage), 1.0);
+            add(&mut ledger.foreseen, self.prompt, 1.0);
+        });
+    }
+}
+
+impl Drop for Reservation<'_> {
+    fn drop(&mut self) {
+        self.budget.ledger.send_modify(|ledger| {
+            add(&mut ledger.reserved, self.prompt, -1.0);
+            ledger.under_way -= 1;
+        });
+    }
+}
+
+fn add(total: &mut Amounts, amounts: Amounts, sign: f64) {
+    *total = [total[0] + sign * amounts[0], total[1] + sign * amounts[1]];
+}

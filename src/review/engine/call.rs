@@ -1,0 +1,211 @@
+//! One request to a model: within the budget, watched for silence, and retried when that can help.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep, timeout};
+use tokio_util::sync::CancellationToken;
+
+use super::Launch;
+use super::budget::Budget;
+use super::journal::Journal;
+use super::transcript::Transcript;
+use crate::git::{Change, Snapshot};
+use crate::providers::{Delta, ProviderError, Reply, Request, Usage};
+use crate::review::blocks::{BlockParser, Ending};
+use crate::review::quotes::Code;
+use crate::review::{Event, Failure, FailureKind, Halt, Member};
+use crate::store::Cache;
+use crate::text::Digest;
+
+const MAX_RETRIES: u32 = 3;
+const FIRST_BACKOFF: Duration = Duration::from_millis(500);
+
+/// What every turn needs, whoever takes it. `exchange.rs` builds turns out of its calls.
+pub struct Caller {
+    pub journal: Journal,
+    pub stop: CancellationToken,
+    pub change: Arc<Change>,
+    pub snapshot: Arc<Snapshot>,
+    pub(super) finished_calls: Cache,
+    /// Of the code, base, prompts, rules and instructions. A finished call stands only for the same ones.
+    pub(super) subject: Digest,
+    pub(super) reuses: bool,
+    pub(super) max_steps: u32,
+    pub(super) turn_timeout: Duration,
+    idle_timeout: Duration,
+    budget: Budget,
+}
+
+pub enum Outcome {
+    Replied(Reply, Option<Ending>),
+    OutOfTime,
+}
+
+enum Broken {
+    Provider(ProviderError),
+    OutOfTime,
+    Stopped,
+}
+
+pub fn stopped() -> Failure {
+    Failure::new(FailureKind::Stopped, "stopped", "Run the review again; finished calls are not repeated.")
+}
+
+impl Caller {
+    pub fn new(
+        journal: Journal,
+        budget: Budget,
+        finished_calls: Cache,
+        subject: Digest,
+        code: (Arc<Change>, Arc<Snapshot>),
+        launch: &Launch,
+    ) -> Self {
+        let (settings, (change, snapshot)) = (&launch.settings, code);
+        let [turn_timeout, idle_timeout] =
+            [settings.turn_timeout, settings.idle_timeout].map(|seconds| Duration::from_secs(seconds.get().into()));
+        let (stop, reuses, max_steps) = (CancellationToken::new(), !launch.reanalyze, settings.max_steps);
+        Self {
+            journal,
+            stop,
+            change,
+            snapshot,
+            finished_calls,
+            subject,
+            reuses,
+            max_steps,
+            turn_timeout,
+            idle_timeout,
+            budget,
+        }
+    }
+
+    /// Reads the snapshot off the engine's thread, where every seat's stream would wait for it.
+    pub async fn with_code<T: Send + 'static>(&self, read: impl FnOnce(&Code) -> T + Send + 'static) -> T {
+        let (change, snapshot) = (Arc::clone(&self.change), Arc::clone(&self.snapshot));
+        let done = tokio::task::spawn_blocking(move || read(&Code { change: &change, snapshot: &snapshot })).await;
+        done.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+    }
+
+    /// Once the verdict stands, nothing can make the review incomplete.
+    pub fn note_halt(&self, halt: Halt) {
+        if self.journal.read(|review| review.halt.is_none() && review.judged.is_none()) {
+            self.journal.record(Event::ReviewHalted { halt });
+        }
+    }
+
+    pub fn halt(&self, halt: Halt) {
+        self.note_halt(halt);
+        self.stop.cancel();
+    }
+
+    pub(super) async fn call(
+        &self,
+        transcript: &mut Transcript<'_>,
+        request: Request<'_>,
+        deadline: Instant,
+    ) -> Result<Outcome, Failure> {
+        let (turn, assignment) = (transcript.turn, transcript.assignment);
+        let (price, stop) = (assignment.model.price, assignment.stop);
+        let mut retries = 0;
+        loop {
+            let reserved =
+                stop.run_until_cancelled(self.budget.reserve(Usage::estimated(request.bytes(), 0).priced(price))).await;
+            let Some(reservation) = reserved.ok_or_else(stopped)? else {
+                if !matches!(assignment.member, Member::ANALYZER | Member::SUMMARIZER) {
+                    self.note_halt(Halt::BudgetSpent);
+                }
+                return Err(Failure::new(
+                    FailureKind::OverBudget,
+                    "the budget ran out",
+                    "Raise --budget or --max-tokens.",
+                ));
+            };
+            let (result, written) = self.stream(transcript, request, deadline).await;
+            // A reply that broke off is billed too, though nobody tells us for how much.
+            let counted = result.as_ref().ok().and_then(|(reply, _)| reply.usage);
+            let estimated = (result.is_ok() || written > 0).then(|| Usage::estimated(request.bytes(), written));
+            match counted.or(estimated).map(|usage| usage.priced(price)) {
+                Some(usage) => {
+                    reservation.spend(usage);
+                    self.journal.record(Event::UsageCounted { turn, usage });
+                }
+                None => drop(reservation),
+            }
+            let error = match result {
+                Ok((reply, ending)) => return Ok(Outcome::Replied(reply, ending)),
+                Err(Broken::OutOfTime) => return Ok(Outcome::OutOfTime),
+                Err(Broken::Stopped) => return Err(stopped()),
+                Err(Broken::Provider(error)) => error,
+            };
+            tracing::warn!(model = request.model, %error, "call failed");
+            let Some(wait) =
+                backoff(&error, retries).filter(|wait| *wait < deadline.saturating_duration_since(Instant::now()))
+            else {
+                return Err(error.into());
+            };
+            let retry_at = Timestamp::now().checked_add(wait).unwrap_or(Timestamp::MAX);
+            self.journal.record(Event::CallFailed { turn, reason: error.to_string(), retry_at });
+            stop.run_until_cancelled(sleep(wait)).await.ok_or_else(stopped)?;
+            retries += 1;
+        }
+    }
+
+    /// Also returns how many bytes the model wrote. Whatever it gave before a break stays in the transcript.
+    async fn stream(
+        &self,
+        transcript: &mut Transcript<'_>,
+        request: Request<'_>,
+        deadline: Instant,
+    ) -> (Result<(Reply, Option<Ending>), Broken>, usize) {
+        tracing::debug!(model = request.model, system = request.system, messages = ?request.messages, "request");
+        let (turn, assignment) = (transcript.turn, transcript.assignment);
+        let (sender, mut deltas) = mpsc::unbounded_channel();
+        let (mut parser, mut written, stalled) = (BlockParser::default(), 0, CancellationToken::new());
+        transcript.problems.clear();
+        let produce = async {
+            tokio::select! {
+                biased;
+                () = assignment.stop.cancelled() => Err(Broken::Stopped),
+                reply = assignment.model.provider().stream(request, sender) => reply.map_err(Broken::Provider),
+                () = stalled.cancelled() => Err(Broken::Provider(ProviderError::Stalled { seconds: self.idle_timeout.as_secs() })),
+                () = tokio::time::sleep_until(deadline) => Err(Broken::OutOfTime),
+            }
+        };
+        let consume = async {
+            while let Ok(Some(delta)) =
+                timeout(self.idle_timeout, deltas.recv()).await.inspect_err(|_| stalled.cancel())
+            {
+                let (bytes, shown, is_reasoning) = match delta {
+                    Delta::Text(text) => (text.len(), transcript.take(parser.push(&text)).await, false),
+                    Delta::Reasoning(text) => (text.len(), 0, true),
+                    Delta::Progress => (0, 0, false),
+                };
+                written += bytes;
+                if bytes > shown {
+                    self.journal.record(Event::ProgressMade { turn, bytes: bytes - shown, is_reasoning });
+                }
+            }
+        };
+        let (reply, ()) = tokio::join!(produce, consume);
+        let (tokens, ending) = parser.finish();
+        transcript.take(tokens).await;
+        transcript.end_passage();
+        if let Ok(reply) = &reply {
+            tracing::debug!(model = request.model, ?reply, "reply");
+        }
+        (reply.map(|reply| (reply, ending)), written)
+    }
+}
+
+/// How long to wait before trying again, if at all.
+fn backoff(error: &ProviderError, retries: u32) -> Option<Duration> {
+    let most = if matches!(error, ProviderError::Stalled { .. }) { 1 } else { MAX_RETRIES };
+    (error.is_worth_retrying() && retries < most).then(|| match error {
+        ProviderError::Busy { retry_after: Some(wait), .. } => *wait,
+        // Spread out, so that seats that failed together do not return together.
+        _ => (FIRST_BACKOFF * 2u32.pow(retries)).mul_f64(1.0 - fastrand::f64() / 4.0),
+    })
+}

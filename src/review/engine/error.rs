@@ -1,0 +1,59 @@
+use std::io;
+use std::path::PathBuf;
+
+use crate::git::GitError;
+use crate::providers::ModelError;
+
+/// Why a review cannot start. No model has been called.
+#[derive(Debug, thiserror::Error)]
+pub enum SetupError {
+    #[error(transparent)]
+    Git(#[from] GitError),
+    #[error(transparent)]
+    Model(#[from] ModelError),
+    #[error("no model is set up to review")]
+    NoSeats { config: PathBuf },
+    #[error("the config has no seat named `{name}`")]
+    UnknownSeat { name: String, seats: Vec<String> },
+    #[error("two seats are named `{name}`")]
+    SeatNamedTwice { name: String },
+    #[error("{seats} seats are over the limit of 32")]
+    TooManySeats { seats: usize },
+    #[error("`exclude` leaves no seat")]
+    AllExcluded,
+    #[error("`exclude` holds a bad glob: {0}")]
+    BadExclude(#[from] globset::Error),
+    #[error("a budget must be more than zero dollars")]
+    BadBudget,
+    #[error("a budget in dollars cannot be kept, because the price of `{model}` is unknown")]
+    UnknownPrice { model: String },
+    #[error("cannot read the prompt {}: {cause}", path.display())]
+    Prompt { path: PathBuf, cause: io::Error },
+    #[error("cannot create a session in {}: {cause}", folder.display())]
+    Session { folder: PathBuf, cause: io::Error },
+}
+
+impl SetupError {
+    pub fn hint(&self) -> String {
+        match self {
+            Self::Git(error) => error.hint(),
+            Self::Model(error) => error.hint(),
+            Self::NoSeats { config } => {
+                format!(
+                    "Pass --model NAME --base-url URL, add [[seats]] to {}, or try `magpie-tui demo`.",
+                    config.display()
+                )
+            }
+            Self::UnknownSeat { seats, .. } => format!("Choose from: {}.", seats.join(", ")),
+            Self::SeatNamedTwice { .. } => "Give each seat a name of its own.".to_owned(),
+            Self::TooManySeats { .. } => "Choose fewer with --reviewers.".to_owned(),
+            Self::AllExcluded | Self::BadExclude(_) => "Correct `exclude` in [defaults].".to_owned(),
+            Self::BadBudget => "Give one such as --budget 0.50.".to_owned(),
+            Self::UnknownPrice { model } => {
+                format!("Use --max-tokens, or set price = {{ input = …, output = … }} under [models.\"{model}\"].")
+            }
+            Self::Prompt { .. } => "Save it as UTF-8, or remove it.".to_owned(),
+            Self::Session { .. } => "Make that folder writable, or set MAGPIE_HOME to one that is.".to_owned(),
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! One turn: calls and tool calls until the model has properly ended its reply, or has failed to.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use super::call::{Caller, Outcome, stopped};
+use super::transcript::{Step, Transcript};
+use crate::providers::{Message, Model, Request, Stop, ToolCall};
+use crate::review::blocks::{Block, Ending};
+use crate::review::prompt::Candidate;
+use crate::review::tools::{self, Tool};
+use crate::review::{Event, Failure, FailureKind, Member, Task};
+use crate::text::{Digest, count, one_line, secrets, truncate};
+
+/// For a model that has run out to say what it has.
+const LAST_WORDS: Duration = Duration::from_secs(90);
+const MAX_CALLS_A_STEP: usize = 16;
+
+pub struct Assignment<'a> {
+    pub member: Member,
+    pub model: &'a Model,
+    pub task: Task,
+    pub system: &'a str,
+    /// What the turn may check.
+    pub candidates: Vec<Candidate>,
+    /// Of what is asked, leaving out what varies from run to run without changing the question.
+    pub question: Digest,
+    pub stop: &'a CancellationToken,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct FinishedTurn {
+    /// All that followed the question.
+    pub messages: Vec<Message>,
+    steps: Vec<(Timestamp, Step)>,
+}
+
+impl Caller {
+    pub fn key_of(&self, assignment: &Assignment) -> Digest {
+        Digest::of(&(&self.subject, assignment.model.identity(), &assignment.question))
+    }
+
+    pub fn finished(&self, assignment: &Assignment) -> Option<FinishedTurn> {
+        self.reuses.then(|| self.finished_calls.get(&self.key_of(assignment))).flatten()
+    }
+
+    /// Plays finished turns in the order in which their steps first happened, so that findings merge and number as they did.
+    pub async fn replay(&self, turns: Vec<(&Assignment<'_>, &FinishedTurn)>) {
+        let mut transcripts: Vec<_> = turns.iter().map(|(assignment, _)| Transcript::start(self, assignment)).collect();
+        let steps = turns
+            .iter()
+            .enumerate()
+            .flat_map(|(index, (_, turn))| turn.steps.iter().map(move |(at, step)| (*at, index, step)));
+        let mut steps: Vec<_> = steps.collect();
+        steps.sort_by_key(|(at, ..)| *at);
+        for (_, index, step) in steps {
+            let mut step = step.clone();
+            if let (Step::Block(Block::Check(opinion)), Task::Verify { finding }) = (&mut step, &turns[index].0.task) {
+                opinion.id = *finding;
+            }
+            transcripts[index].add(step).await;
+        }
+        for transcript in transcripts {
+            self.journal.record(Event::TurnFinished { turn: transcript.turn, reused: true });
+        }
+    }
+
+    /// Adds the question and all that follows it to `conversation`, which a failure leaves as it was.
+    pub async fn take_turn(
+        &self,
+        assignment: &Assignment<'_>,
+        conversation: &mut Vec<Message>,
+        question: String,
+    ) -> Result<(), Failure> {
+        if let Some(turn) = self.finished(assignment) {
+            self.replay(vec![(assignment, &turn)]).await;
+            conversation.extend([Message::User { text: question }].into_iter().chain(turn.messages));
+            return Ok(());
+        }
+        let _permit =
+            assignment.stop.run_until_cancelled(assignment.model.permits().acquire()).await.ok_or_else(stopped)?;
+        let (mut transcript, before) = (Transcript::start(self, assignment), conversation.len());
+        conversation.push(Message::User { text: question });
+        let (result, turn) = (self.converse(&mut transcript, conversation).await, transcript.turn);
+        match &result {
+            Ok(()) => {
+                let mut steps = transcript.steps;
+                let was_asked = |id| assignment.candidates.iter().any(|candidate| candidate.id == id);
+                steps.retain(|(_, step)| !matches!(step, Step::Block(Block::Check(opinion)) if !was_asked(opinion.id)));
+                self.finished_calls.put(
+                    &self.key_of(assignment),
+                    &FinishedTurn { messages: conversation[before + 1..].to_vec(), steps },
+                );
+                tracing::info!(model = assignment.model.id, task = ?assignment.task, "turn finished");
+                self.journal.record(Event::TurnFinished { turn, reused: false });
+            }
+            Err(failure) => {
+                conversation.truncate(before);
+                tracing::warn!(model = assignment.model.id, task = ?assignment.task, %failure, "turn failed");
+                self.journal.record(Event::TurnFailed { turn, failure: failure.clone() });
+            }
+        }
+        result
+    }
+
+    async fn converse(&self, transcript: &mut Transcript<'_>, messages: &mut Vec<Message>) -> Result<(), Failure> {
+        let deadline = Instant::now() + self.turn_timeout;
+        let (mut steps, mut was_nudged, mut problems) = (0, false, Vec::new());
+        let ran_out = loop {
+            let Outcome::Replied(reply, ending) =
+                self.call(transcript, request(transcript.assignment, messages), deadline).await?
+            else {
+                let message = format!("it ran out of time after {} seconds", self.turn_timeout.as_secs());
+                break Failure::new(
+                    FailureKind::RanOut,
+                    message,
+                    "Raise turn_timeout in [defaults], or review less at once.",
+                );
+            };
+            problems.append(&mut transcript.problems);
+            // Arguments that the output limit cut short must not be run.
+            let calls = if reply.stop == Stop::Finished { reply.calls } else { Vec::new() };
+            let text = Some(secrets::mask(&reply.text)).filter(|text| !text.trim().is_empty() || !calls.is_empty());
+            messages.push(Message::Assistant {
+                text: text.unwrap_or("(no reply)".into()).into_owned(),
+                calls: calls.clone(),
+            });
+
+            let flaw = match (&reply.stop, ending) {
+                (Stop::Refused, _) => return Err(declined("the model refused")),
+                (_, Some(Ending::Blocked(reason))) => {
+                    return Err(declined(&format!("it could not do the job: {}", one_line(&reason))));
+                }
+                _ if !calls.is_empty() && steps == self.max_steps => {
+                    let refuse = |call: ToolCall| Message::ToolResult {
+                        call_id: call.id,
+                        text: "No tool calls are left.".to_owned(),
+                    };
+                    messages.extend(calls.into_iter().map(refuse));
+                    let message = format!("it used all {} without finishing", count(steps as usize, "tool step"));
+                    break Failure::new(FailureKind::RanOut, message, "Raise --max-steps, or review less at once.");
+                }
+                _ if !calls.is_empty() => {
+                    steps += 1;
+                    self.run_tools(transcript, calls, messages).await;
+                    continue;
+                }
+                (Stop::OutputLimit, None) => "was cut off by the model's output limit".to_owned(),
+                (Stop::Other(reason), _) => {
+                    format!("stopped for an unknown reason ({})", truncate(&one_line(reason), 40))
+                }
+                _ if !problems.is_empty() => {
+                    format!("had a block that cannot be read: {}", truncate(&one_line(&problems.join("; ")), 300))
+                }
+                (_, Some(Ending::Done)) => return Ok(()),
+                _ if reply.text.trim().is_empty() => "was empty".to_owned(),
+                _ => "did not end with <done/>".to_owned(),
+            };
+            if std::mem::replace(&mut was_nudged, true) {
+                let hint = "Run the review again, or seat a model that can follow the format.";
+                return Err(Failure::new(FailureKind::BadReply, format!("asked twice, its reply {flaw}"), hint));
+            }
+            problems.clear();
+            let wish = "Write any block that is missing or was broken, and repeat none that was whole. \
+                        Then end with <done/>, or with <blocked>the reason</blocked> if you could not do the job.";
+            self.nudge(transcript, messages, &format!("reply {flaw}"), wish);
+        };
+
+        self.nudge(
+            transcript,
+            messages,
+            "turn is over",
+            "Call no more tools. Write the blocks that you have now, then <done/>.",
+        );
+        let deadline = Instant::now() + LAST_WORDS.min(self.turn_timeout);
+        // Whatever it answers, it did not finish.
+        self.call(transcript, request(transcript.assignment, messages), deadline).await.ok();
+        Err(ran_out)
+    }
+
+    fn nudge(&self, transcript: &Transcript<'_>, messages: &mut Vec<Message>, trouble: &str, wish: &str) {
+        self.journal
+            .record(Event::TurnNudged { turn: transcript.turn, reason: format!("its {trouble}; asking once more") });
+        let open = transcript.assignment.candidates.iter().filter(|candidate| !transcript.has_checked(candidate.id));
+        messages.push(Message::User {
+            text: format!("Your {trouble}. {wish}\n{}", Candidate::list(open)).trim_end().to_owned(),
+        });
+    }
+
+    async fn run_tools(&self, transcript: &mut Transcript<'_>, calls: Vec<ToolCall>, messages: &mut Vec<Message>) {
+        for (index, call) in calls.into_iter().enumerate() {
+            let text = match Tool::parse(&call) {
+                _ if index >= MAX_CALLS_A_STEP => format!("Not run: make at most {MAX_CALLS_A_STEP} calls at once."),
+                Ok(tool) => {
+                    transcript.add(Step::Tool(tool.summary())).await;
+                    self.with_code(move |code| tool.run(code)).await
+                }
+                Err(problem) => {
+                    transcript.add(Step::Tool("a call that cannot be read".to_owned())).await;
+                    problem
+                }
+            };
+            tracing::debug!(tool = call.name, arguments = call.arguments, result = text, "tool call");
+            messages.push(Message::ToolResult { call_id: call.id, text });
+        }
+    }
+}
+
+fn request<'a>(assignment: &'a Assignment, messages: &'a [Message]) -> Request<'a> {
+    let tools = if assignment.task == Task::Conclude { &[] } else { tools::SPECS.as_slice() };
+    Request { model: &assignment.model.id, system: assignment.system, messages, tools }
+}
+
+fn declined(message: &str) -> Failure {
+    Failure::new(FailureKind::Declined, truncate(message, 400), "Read what it wrote, or seat another model.")
+}

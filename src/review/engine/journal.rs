@@ -1,0 +1,145 @@
+//! The one place where events happen: each is folded, saved and sent, in one order.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use jiff::Timestamp;
+use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
+
+use crate::review::merge::Merger;
+use crate::review::{Event, FindingId, Member, Record, Report, Review, Status, Task, TurnId};
+use crate::store::{NewSession, SessionFile};
+
+pub struct Journal(Mutex<Pages>);
+
+struct Pages {
+    review: Review,
+    merger: Merger,
+    session: Option<SessionFile>,
+    front_end: UnboundedSender<Record>,
+    on_report: Option<UnboundedSender<(FindingId, Report)>>,
+    /// Pairs that a checker called duplicates in this round.
+    duplicates: BTreeSet<(FindingId, FindingId)>,
+}
+
+impl Pages {
+    fn record(&mut self, event: Event) {
+        let record = Record { at: Timestamp::now(), event };
+        self.review.apply(&record);
+        let saved =
+            self.session.as_mut().filter(|_| record.event.is_saved()).map_or(Ok(()), |file| file.append(&record));
+        // A front end that has gone is no reason to lose the session.
+        self.front_end.send(record).ok();
+        if let Err(error) = saved {
+            self.give_up_saving(&error);
+        }
+    }
+
+    fn give_up_saving(&mut self, error: &io::Error) {
+        self.session = None;
+        self.record(Event::Noted { note: format!("The session is not being saved: {error}.") });
+    }
+
+    fn raise(&mut self, turn: Option<TurnId>, home: Option<FindingId>, report: Report) -> FindingId {
+        let id =
+            home.and_then(|id| self.review.finding(id)).map_or(self.review.next_finding_id(), |finding| finding.id);
+        self.record(Event::ReportRaised { turn, id, report: Box::new(report) });
+        id
+    }
+}
+
+impl Journal {
+    pub fn new() -> (Self, UnboundedReceiver<Record>) {
+        let (front_end, events) = mpsc::unbounded_channel();
+        let (review, merger, duplicates) = Default::default();
+        (Self(Mutex::new(Pages { review, merger, session: None, front_end, on_report: None, duplicates })), events)
+    }
+
+    fn pages(&self) -> MutexGuard<'_, Pages> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn begin(&self, session: NewSession, first: Event) {
+        let mut pages = self.pages();
+        let opened = session.begin().map(|file| pages.session = Some(file));
+        pages.record(first);
+        if let Err(error) = opened {
+            pages.give_up_saving(&error);
+        }
+    }
+
+    pub fn record(&self, event: Event) {
+        self.pages().record(event);
+    }
+
+    pub fn read<T>(&self, look: impl FnOnce(&Review) -> T) -> T {
+        look(&self.pages().review)
+    }
+
+    pub fn start_turn(&self, member: Member, task: Task) -> TurnId {
+        let mut pages = self.pages();
+        let turn = TurnId(pages.review.turns.len());
+        pages.record(Event::TurnStarted { turn, member, task });
+        turn
+    }
+
+    /// Every report from now until [`Self::end_first_pass`].
+    pub fn watch_reports(&self) -> UnboundedReceiver<(FindingId, Report)> {
+        let (sender, reports) = mpsc::unbounded_channel();
+        self.pages().on_report = Some(sender);
+        reports
+    }
+
+    /// Merges a report into the finding that it repeats, or starts a new one.
+    pub fn raise(&self, turn: Option<TurnId>, report: Report) {
+        let mut pages = self.pages();
+        let home = pages.merger.home_of(&report);
+        // After the first pass a seat has seen the others' findings, so repeating one is no agreement.
+        if pages.merger.repeats(&report) || (home.is_some() && pages.on_report.is_none()) {
+            return;
+        }
+        let id = pages.raise(turn, home, report.clone());
+        pages.merger.add(id, &report);
+        if let Some(watcher) = &pages.on_report {
+            watcher.send((id, report)).ok();
+        }
+    }
+
+    /// Adds a report that nothing will merge with.
+    pub fn raise_apart(&self, home: Option<FindingId>, report: Report) -> FindingId {
+        self.pages().raise(None, home, report)
+    }
+
+    pub fn end_first_pass(&self) {
+        let mut pages = self.pages();
+        pages.on_report = None;
+        for (id, into) in pages.merger.settle() {
+            pages.record(Event::FindingsFolded { id, into });
+        }
+    }
+
+    pub fn mark_duplicates(&self, one: FindingId, other: FindingId) {
+        self.pages().duplicates.insert((one.min(other), one.max(other)));
+    }
+
+    /// Waits for the end of a round, so that every checker in it has judged the same findings.
+    pub fn fold_duplicates(&self) {
+        let mut pages = self.pages();
+        for (one, other) in std::mem::take(&mut pages.duplicates) {
+            let (Some(one), Some(other)) = (pages.review.finding(one), pages.review.finding(other)) else {
+                continue;
+            };
+            // If only one was refuted they are not the same, and folding would bury the other.
+            let [one_doubted, other_doubted] = [one, other].map(|finding| finding.status() >= Status::Disputed);
+            if one.id != other.id
+                && one_doubted == other_doubted
+                && !one.is_by(Member::KeyScan)
+                && !other.is_by(Member::KeyScan)
+            {
+                let (id, into) = (one.id.max(other.id), one.id.min(other.id));
+                pages.record(Event::FindingsFolded { id, into });
+            }
+        }
+    }
+}

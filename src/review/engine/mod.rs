@@ -1,0 +1,21 @@
+//! Runs a review: [`prepare`] does all that needs no model, and [`Prepared::start`] does the rest.
+
+mod budget;
+mod call;
+mod checks;
+mod error;
+mod exchange;
+mod first_pass;
+mod journal;
+mod last_review;
+mod lenses;
+mod panel;
+mod planner;
+mod prepare;
+mod roles;
+mod run;
+mod shards;
+mod transcript;
+
+pub use error::SetupError;
+pub use prepare::{Audience, Handle, Launch, Prepared, prepare};

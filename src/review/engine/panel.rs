@@ -1,0 +1,144 @@
+//! Seats the models that the config, the depth and the repository ask for.
+
+use std::collections::BTreeSet;
+
+use globset::{GlobBuilder, GlobSetBuilder};
+
+use super::{Launch, SetupError, lenses};
+use crate::config::{Depth, SeatConfig};
+use crate::git::Change;
+use crate::providers::{Model, Registry};
+use crate::text::Digest;
+
+const MAX_SEATS: usize = 32;
+
+#[derive(Clone)]
+pub struct Seat {
+    pub name: String,
+    pub model: Model,
+    pub lens: Option<String>,
+    pub prompt: Option<String>,
+}
+
+impl Seat {
+    pub fn digest(&self) -> Digest {
+        Digest::of(&(&self.name, self.model.identity(), &self.lens, &self.prompt))
+    }
+}
+
+pub struct Panel {
+    pub seats: Vec<Seat>,
+    pub analyzer: Option<Model>,
+    /// The configured one, or else every model of the panel.
+    pub verifiers: Vec<Model>,
+    pub summarizer: Option<Model>,
+    pub notes: Vec<String>,
+}
+
+impl Panel {
+    pub fn seat(
+        launch: &Launch,
+        change: &Change,
+        repo_model: Option<&str>,
+        touches_risk_path: bool,
+    ) -> Result<Self, SetupError> {
+        let (settings, mut models, mut notes) = (&launch.settings, launch.models.clone(), Vec::new());
+        let mut chosen = chosen_seats(launch)?;
+        match repo_model {
+            Some(model) if chosen.iter().any(|seat| seat.model == model) => {}
+            Some(model) if settings.allowed_models.iter().any(|allowed| allowed == model) => {
+                chosen.push(SeatConfig::new(model, model))
+            }
+            Some(model) => {
+                notes.push(format!(".magpie.toml asks for the model `{model}`, which is not in your allowed_models."))
+            }
+            None => {}
+        }
+        if chosen.is_empty() {
+            return Err(SetupError::NoSeats { config: launch.dirs.config_file() });
+        }
+
+        let mut excluded = GlobSetBuilder::new();
+        for glob in &settings.exclude {
+            excluded.add(GlobBuilder::new(glob).case_insensitive(true).build()?);
+        }
+        let excluded = excluded.build()?;
+        let mut admits = |models: &Registry, who: &str, label: &str, family: Option<&str>| {
+            let [id, own_family] = models.id_and_family(label);
+            let is_excluded = [label, &id, family.unwrap_or(&own_family)].iter().any(|name| excluded.is_match(name));
+            notes.extend(is_excluded.then(|| format!("`exclude` rules out {label} for {who}.")));
+            !is_excluded
+        };
+
+        let mut seats = Vec::new();
+        for SeatConfig { name, model, family, lens, prompt } in chosen {
+            if admits(&models, &format!("the seat {name}"), &model, family.as_deref()) {
+                let mut model = models.model(&model)?;
+                model.family = family.unwrap_or(model.family);
+                seats.push(Seat { name, model, lens, prompt });
+            }
+        }
+        let mut names = BTreeSet::new();
+        let pool: Vec<_> =
+            seats.iter().map(|seat| seat.model.clone()).filter(|model| names.insert(model.name())).collect();
+        let first = pool.first().ok_or(SetupError::AllExcluded)?;
+
+        let has_roles = settings.depth != Depth::Quick;
+        let mut role = |who: &str, label: &Option<String>, is_wanted: bool, default: &[Model]| match label {
+            _ if !is_wanted => Ok(Vec::new()),
+            Some(label) if admits(&models, who, label, None) => models.model(label).map(|model| vec![model]),
+            _ => Ok(default.to_vec()),
+        };
+        let (roles, first) = (&launch.config.roles, std::slice::from_ref(first));
+        let analyzer = role("the analyzer", &roles.analyzer, has_roles, first)?.pop();
+        let verifiers = role("the verifier", &roles.verifier, has_roles, &pool)?;
+        let summarizer = role("the summarizer", &roles.summarizer, has_roles && !settings.no_conclusion, first)?.pop();
+
+        let lenses = match settings.depth {
+            Depth::Quick | Depth::Standard => Vec::new(),
+            Depth::Deep => lenses::called_for(change, touches_risk_path),
+            Depth::Panel => {
+                let mut families = BTreeSet::new();
+                let seconds =
+                    seats.extract_if(.., |seat| seat.lens.is_none() && !families.insert(seat.model.family.clone()));
+                notes.extend(seconds.map(|seat| format!("{} sits out: this depth seats each family once.", seat.name)));
+                lenses::PERSONAS.to_vec()
+            }
+        };
+        for (lens, model) in lenses.into_iter().zip(pool.iter().cycle()) {
+            if seats.iter().all(|seat| seat.lens.as_deref() != Some(lens)) {
+                let name =
+                    if seats.iter().any(|seat| seat.name == lens) { format!("{lens} lens") } else { lens.to_owned() };
+                seats.push(Seat { name, model: model.clone(), lens: Some(lens.to_owned()), prompt: None });
+            }
+        }
+        if seats.len() > MAX_SEATS {
+            return Err(SetupError::TooManySeats { seats: seats.len() });
+        }
+        if seats.iter().any(|seat| seat.model.is_mock) {
+            notes.push("The mock model is seated. It reads no code and gives a fixed answer.".to_owned());
+        }
+        Ok(Self { seats, analyzer, verifiers, summarizer, notes })
+    }
+
+    pub fn models(&self) -> impl Iterator<Item = &Model> {
+        self.seats.iter().map(|seat| &seat.model).chain(&self.analyzer).chain(&self.verifiers).chain(&self.summarizer)
+    }
+
+    /// From another family than the author's where there is one, else another model.
+    pub fn verifier_for(&self, author: &Model) -> Option<&Model> {
+        self.verifiers.iter().min_by_key(|model| (model.family == author.family, model.name() == author.name()))
+    }
+}
+
+fn chosen_seats(launch: &Launch) -> Result<Vec<SeatConfig>, SetupError> {
+    let (all, wanted) = (&launch.config.seats, &launch.settings.reviewers);
+    let mut names = BTreeSet::new();
+    if let Some(seat) = all.iter().find(|seat| !names.insert(&seat.name)) {
+        return Err(SetupError::SeatNamedTwice { name: seat.name.clone() });
+    }
+    if let Some(name) = wanted.iter().find(|name| !all.is_empty() && !names.contains(name)) {
+        return Err(SetupError::UnknownSeat { name: name.clone(), seats: names.into_iter().cloned().collect() });
+    }
+    Ok(all.iter().filter(|seat| wanted.is_empty() || wanted.contains(&seat.name)).cloned().collect())
+}

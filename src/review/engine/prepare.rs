@@ -1,0 +1,155 @@
+//! Everything that happens before a model is called, so that whatever is wrong is known before anything is paid for.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
+
+use super::budget::Budget;
+use super::call::Caller;
+use super::journal::Journal;
+use super::last_review::Lineage;
+use super::panel::{Panel, Seat};
+use super::run::{Engine, Start};
+use super::{SetupError, planner, shards};
+use crate::config::{Config, Dirs, Settings};
+use crate::context::Rules;
+use crate::git::{self, Change, Repo, Target};
+use crate::providers::Registry;
+use crate::review::prompt::listing::Piece;
+use crate::review::prompt::{Brief, Templates};
+use crate::review::quotes::Code;
+use crate::review::{Command, Event, Plan, Record};
+use crate::store::{Cache, NewSession};
+use crate::text::{Digest, count, tokens};
+
+/// Bounds a large plan that nobody can be asked about and that has no budget of its own.
+const UNATTENDED_MAX_TOKENS: u64 = 5_000_000;
+
+/// What to review, and with whom.
+#[derive(Clone)]
+pub struct Launch {
+    pub repo: Repo,
+    pub target: Target,
+    pub config: Arc<Config>,
+    /// The config's defaults, with the user's choices for this review laid over them.
+    pub settings: Settings,
+    pub models: Registry,
+    pub dirs: Dirs,
+    /// The seats wait for the analyzer and for the user's questions.
+    pub interactive: bool,
+    /// Nothing of an earlier review is reused.
+    pub reanalyze: bool,
+    pub audience: Audience,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Audience {
+    Dashboard,
+    /// Someone waits for the process to end.
+    Headless,
+    /// Headless, with nobody to ask.
+    Ci,
+}
+
+/// A review that is ready to start. Dropping it leaves nothing behind.
+pub struct Prepared {
+    pub change: Arc<Change>,
+    pub plan: Arc<Plan>,
+    session: NewSession,
+    engine: Engine,
+    start: Start,
+    events: UnboundedReceiver<Record>,
+}
+
+/// Dropping `commands` stops the review. `events` ends once everything is saved.
+pub struct Handle {
+    pub commands: UnboundedSender<Command>,
+    pub events: UnboundedReceiver<Record>,
+}
+
+/// Freezes the change and plans its review. Blocks.
+pub fn prepare(launch: &Launch) -> Result<Prepared, SetupError> {
+    let (began, settings, dirs) = (Instant::now(), &launch.settings, &launch.dirs);
+    let session =
+        NewSession::create(&dirs.sessions()).map_err(|cause| SetupError::Session { folder: dirs.sessions(), cause })?;
+    let (change, snapshot) = git::collect(&launch.repo, &launch.target, session.folder())?;
+    let (change, snapshot) = (Arc::new(change), Arc::new(snapshot));
+    let rules = Rules::load(&snapshot, &change);
+    let templates = Templates::load(&dirs.prompts()).map_err(|(path, cause)| SetupError::Prompt { path, cause })?;
+    let mut notes = [rules.notes(), templates.notes.clone()].concat();
+    let touches_risk_path = change.files.iter().any(|file| rules.is_risky(&file.path));
+    let mut panel = Panel::seat(launch, &change, snapshot.rules.model.as_deref(), touches_risk_path)?;
+    let brief = Brief::new(templates, rules, Arc::clone(&change), settings);
+
+    let reviewable = change.files.iter().enumerate().filter(|(_, file)| file.omission.is_none());
+    let files: Vec<_> = reviewable.map(|(index, file)| Piece::whole(index, file)).collect();
+    let max_bytes = planner::max_shard_bytes(&panel);
+    let split = |files| shards::split(&change, files, &brief.rules, settings.shards, max_bytes);
+    let mut shards = split(files.clone());
+    planner::release_idle_seats(&mut panel, shards.len(), settings);
+
+    let setup = Digest::of(&(brief.digest(), change.base, (!settings.skip_context).then_some(&launch.config.context)));
+    let diffs: Vec<_> = change.files.iter().map(|file| (file.digest(), file.omission)).collect();
+    let state = Digest::of(&(snapshot.trees(), diffs));
+    // One patch is not an edit of the last, and what is said before an interactive review changes what it is asked.
+    let lineage = (!matches!(launch.target, Target::Patch { .. }) && !launch.interactive).then(|| {
+        let seats: Vec<_> = panel.seats.iter().map(Seat::digest).collect();
+        let checks = (settings.depth, settings.families, settings.no_cross_check, settings.rounds);
+        let key = Digest::of(&(launch.repo.root.to_string_lossy(), &change.title, &setup, seats, checks));
+        Lineage::open(Cache::at(dirs.cache.join("reviews")), key, state.clone(), launch.reanalyze)
+    });
+    let inheritance = lineage
+        .as_ref()
+        .map(|lineage| lineage.inheritance(&Code { change: &change, snapshot: &snapshot }))
+        .unwrap_or_default();
+    if !inheritance.kept.is_empty() {
+        shards = split(files.into_iter().filter(|file| !inheritance.kept.contains(file.path(&change))).collect());
+        let kept = count(inheritance.kept.len(), "file");
+        notes.push(format!(
+            "The last review stands for {kept} that no edit since bears on. --reanalyze reads everything again."
+        ));
+    }
+
+    let mut plan = planner::plan(&change, &panel, &shards, settings);
+    plan.kept = inheritance.kept.iter().cloned().collect();
+    let mut max_tokens = settings.max_tokens.map(u64::from);
+    if launch.audience == Audience::Ci
+        && std::mem::take(&mut plan.needs_consent)
+        && max_tokens.is_none()
+        && settings.budget.is_none()
+    {
+        max_tokens = Some(UNATTENDED_MAX_TOKENS);
+        notes.push(format!(
+            "This large review has no budget, so in CI it stops at {} tokens.",
+            tokens(UNATTENDED_MAX_TOKENS)
+        ));
+    }
+    plan.notes.extend(notes);
+    let budget = Budget::new(settings.budget, max_tokens, panel.models())?;
+
+    let (plan, (journal, events)) = (Arc::new(plan), Journal::new());
+    let calls = Cache::at(dirs.cache.join("calls"));
+    let caller =
+        Caller::new(journal, budget, calls, Digest::of(&(setup, state)), (Arc::clone(&change), snapshot), launch);
+    let engine =
+        Engine { caller, brief: Arc::new(brief), panel, plan: Arc::clone(&plan), shards, settings: settings.clone() };
+    let context = (!settings.skip_context).then(|| launch.config.context.clone());
+    let start =
+        Start { began, context, lineage, inheritance, interactive: launch.interactive, audience: launch.audience };
+    Ok(Prepared { change, plan, session, engine, start, events })
+}
+
+impl Prepared {
+    pub fn start(self, runtime: &tokio::runtime::Handle) -> Handle {
+        let Self { change, plan, session, engine, start, events } = self;
+        let (commands, inbox) = mpsc::unbounded_channel();
+        runtime.spawn(async move {
+            let started =
+                Event::ReviewStarted { session: session.id(), fail_on: engine.settings.fail_on, change, plan };
+            engine.caller.journal.begin(session, started);
+            engine.run(start, inbox).await;
+        });
+        Handle { commands, events }
+    }
+}

@@ -1,0 +1,225 @@
+//! The order of a review's stages, and what runs beside what.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio::sync::mpsc::{self, UnboundedReceiver};
+
+use super::Audience;
+use super::call::Caller;
+use super::checks::Checks;
+use super::first_pass::FirstPass;
+use super::last_review::{Inheritance, Lineage};
+use super::panel::Panel;
+use super::roles::{self, Analyzer};
+use crate::config::{ContextSettings, Settings, Severity};
+use crate::context::{self, Context};
+use crate::git::{AddedKey, Side};
+use crate::review::prompt::Brief;
+use crate::review::prompt::listing::Piece;
+use crate::review::{
+    Anchor, Claim, Command, Event, Finding, FindingId, Halt, Member, Plan, Report, Review, ShardId, Stage,
+};
+
+/// Context is what is ready this long after the review was asked for, or after collecting the change if that was slow.
+const CONTEXT_WAIT: Duration = Duration::from_millis(170);
+const LEAST_CONTEXT_WAIT: Duration = Duration::from_millis(80);
+/// How long a finished headless review waits for an analysis that is still coming.
+const ANALYZER_GRACE: Duration = Duration::from_secs(10);
+
+/// What the stages share. It does not change once the review has started.
+pub struct Engine {
+    pub caller: Caller,
+    pub brief: Arc<Brief>,
+    pub panel: Panel,
+    pub plan: Arc<Plan>,
+    /// The lines of each of the plan's shards.
+    pub shards: Vec<Vec<Piece>>,
+    pub settings: Settings,
+}
+
+/// What only the run itself needs.
+pub struct Start {
+    pub began: Instant,
+    pub context: Option<ContextSettings>,
+    pub lineage: Option<Lineage>,
+    pub inheritance: Inheritance,
+    pub interactive: bool,
+    pub audience: Audience,
+}
+
+impl Engine {
+    /// Ends when the review has and the front end has gone. Triage goes on until then.
+    pub async fn run(self, start: Start, mut commands: UnboundedReceiver<Command>) {
+        let (ask, questions) = mpsc::unbounded_channel();
+        let obey = async {
+            while let Some(command) = commands.recv().await {
+                match command {
+                    Command::Decide { id, triage } => self.record(Event::FindingTriaged { id, triage }),
+                    Command::EditComment { id, comment } => {
+                        let comment = comment.map(|text| crate::text::secrets::mask(&text).into_owned());
+                        self.record(Event::CommentEdited { id, comment });
+                    }
+                    Command::Ask { question } => drop(ask.send(Some(question))),
+                    Command::Proceed => drop(ask.send(None)),
+                    Command::Stop => self.caller.halt(Halt::Stopped),
+                }
+            }
+            self.caller.halt(Halt::Stopped);
+        };
+        tokio::join!(biased; self.review(start, questions), obey);
+    }
+
+    fn record(&self, event: Event) {
+        self.caller.journal.record(event);
+    }
+
+    fn enter(&self, stage: Stage) {
+        self.record(Event::StageEntered { stage });
+    }
+
+    async fn review(&self, start: Start, mut questions: UnboundedReceiver<Option<String>>) {
+        let Start { began, context, lineage, inheritance, interactive, audience } = start;
+        let has_work = !self.shards.is_empty();
+        self.report_added_keys();
+        let context = match context.filter(|_| has_work) {
+            Some(settings) => self.gather(settings, began).await,
+            None => Arc::default(),
+        };
+
+        let stop_analyzer = self.caller.stop.child_token();
+        let analyze = || Analyzer::analyze(self, &context, &stop_analyzer);
+        let mut discussion = String::new();
+        if interactive && has_work && self.panel.analyzer.is_some() {
+            self.enter(Stage::Analysis);
+            if let Some(analyzer) = analyze().await {
+                discussion = analyzer.take_questions(&mut questions).await;
+            }
+        }
+        let (analyzed, is_analyzed) = tokio::sync::oneshot::channel();
+        let analysis = async {
+            if has_work && !interactive {
+                analyze().await;
+            }
+            analyzed.send(()).ok();
+        };
+        let verdict = async {
+            self.judge(&context, &discussion, inheritance).await;
+            tokio::join!(self.remember(lineage), async {
+                if has_work && self.caller.journal.read(|review| review.halt.is_none()) {
+                    roles::conclude(self).await;
+                }
+            });
+            if audience != Audience::Dashboard && tokio::time::timeout(ANALYZER_GRACE, is_analyzed).await.is_err() {
+                stop_analyzer.cancel();
+            }
+        };
+        // In this order, so that seats come before the analyzer for the provider's slots and for the budget.
+        tokio::join!(biased; verdict, analysis);
+        self.enter(Stage::Done);
+    }
+
+    async fn gather(&self, settings: ContextSettings, began: Instant) -> Arc<Context> {
+        let deadline = (began + CONTEXT_WAIT).max(Instant::now() + LEAST_CONTEXT_WAIT);
+        let (change, snapshot) = (Arc::clone(&self.caller.change), Arc::clone(&self.caller.snapshot));
+        let gathered =
+            tokio::task::spawn_blocking(move || context::gather(&change, &snapshot, &settings, deadline)).await;
+        let context = Arc::new(gathered.unwrap_or_default());
+        self.record(Event::ContextGathered { context: Arc::clone(&context) });
+        context
+    }
+
+    async fn judge(&self, context: &Context, discussion: &str, inheritance: Inheritance) {
+        let (journal, system) = (&self.caller.journal, &self.brief.seat_system());
+        let (checks, is_cross_checked) = (Checks { engine: self, seat_system: system }, self.plan.passes > 1);
+        self.enter(Stage::FirstPass);
+        let reports = journal.watch_reports();
+        let by_seats = async {
+            let mut conversations = FirstPass { engine: self, system, context, discussion }.run().await;
+            self.reopen(inheritance.reopened);
+            journal.end_first_pass();
+            let settled: BTreeSet<_> =
+                inheritance.settled.into_iter().filter_map(|finding| self.restore(finding)).collect();
+            if is_cross_checked {
+                checks.cross_check(&mut conversations).await;
+            }
+            (conversations, settled)
+        };
+        let ((mut conversations, settled), ()) = tokio::join!(biased; by_seats, checks.verify_as_raised(reports));
+        checks.verify_the_rest(&conversations, &settled).await;
+        journal.fold_duplicates();
+        if is_cross_checked {
+            checks.debate(&mut conversations).await;
+        }
+        self.enter(Stage::Judged);
+    }
+
+    /// A seat that does not repeat a finding has not shown it to be fixed. Only a check can, so with no checks it lapses.
+    fn reopen(&self, reports: Vec<Report>) {
+        let journal = &self.caller.journal;
+        let raised_again: BTreeSet<_> = journal
+            .read(|review| review.findings().flat_map(|finding| &finding.reports).map(Report::fingerprint).collect());
+        for mut report in reports.into_iter().filter(|report| !raised_again.contains(&report.fingerprint())) {
+            let holds_it = |paths: &[String]| report.claim.path.as_ref().is_some_and(|path| paths.contains(path));
+            let shard = self.plan.shards.iter().position(|shard| holds_it(&shard.paths));
+            let was_read = |shard: usize| {
+                self.caller.journal.read(|review| {
+                    review.readings.iter().any(|((_, read), reading)| read.0 == shard && reading.failure.is_none())
+                })
+            };
+            if self.panel.verifiers.is_empty() && shard.is_none_or(was_read) {
+                continue;
+            }
+            report.shard = shard.map(ShardId);
+            journal.raise(None, report);
+        }
+    }
+
+    fn restore(&self, finding: Finding) -> Option<FindingId> {
+        let journal = &self.caller.journal;
+        let reports = finding.reports.into_iter().map(|report| Report { carried: true, shard: None, ..report });
+        let id = reports.fold(None, |home, report| Some(journal.raise_apart(home, report)))?;
+        finding.checks.into_iter().for_each(|check| self.record(Event::FindingChecked { turn: None, id, check }));
+        Some(id)
+    }
+
+    async fn remember(&self, lineage: Option<Lineage>) {
+        let review = self
+            .caller
+            .journal
+            .read(|review| (review.halt.is_none() && review.coverage.reviewed() > 0).then(|| Review::clone(review)));
+        if let (Some(lineage), Some(review)) = (lineage, review) {
+            self.caller.with_code(move |code| lineage.remember(&review, code)).await;
+        }
+    }
+
+    /// Models see only the mask, so these are never put to them.
+    fn report_added_keys(&self) {
+        for file in &self.caller.change.files {
+            for AddedKey { line, format } in &file.added_keys {
+                let claim = Claim {
+                    title: format!("The change adds a secret: {format}"),
+                    body:
+                        "Anyone who can read the repository can use it. Revoke it, and load its replacement from the \
+                           environment or a secret store. It was masked before any model saw it."
+                            .to_owned(),
+                    severity: Severity::P1,
+                    category: Some("security".to_owned()),
+                    path: Some(file.path.clone()),
+                    line: Some(line.new),
+                    quote: Some(line.text.clone()),
+                    fix: None,
+                    question: false,
+                    pre_existing: false,
+                };
+                let anchor =
+                    Some(Anchor { side: Side::New, line: line.new, end_line: line.new, excerpt: vec![line.clone()] });
+                self.caller.journal.raise_apart(
+                    None,
+                    Report { by: Member::KeyScan, model: String::new(), shard: None, claim, anchor, carried: false },
+                );
+            }
+        }
+    }
+}

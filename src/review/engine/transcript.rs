@@ -1,0 +1,147 @@
+//! Turns what a model writes into events, live or from a finished call.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::call::Caller;
+use super::exchange::Assignment;
+use crate::review::blocks::{Block, Opinion, Token};
+use crate::review::{Check, Claim, Event, FindingId, Member, Report, Stance, Task, TurnId};
+use crate::text::{markdown, secrets};
+
+/// What a turn did, in the form that is kept for reuse.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum Step {
+    Passage(String),
+    Tool(String),
+    Block(Block),
+}
+
+pub struct Transcript<'a> {
+    caller: &'a Caller,
+    pub assignment: &'a Assignment<'a>,
+    pub turn: TurnId,
+    /// With their times, since the order of reports across seats decides how they merge.
+    pub steps: Vec<(Timestamp, Step)>,
+    /// What was wrong with each bad block of the current reply.
+    pub problems: Vec<String>,
+    passage: String,
+}
+
+impl<'a> Transcript<'a> {
+    pub fn start(caller: &'a Caller, assignment: &'a Assignment<'a>) -> Self {
+        let turn = caller.journal.start_turn(assignment.member, assignment.task.clone());
+        Self { caller, assignment, turn, steps: Vec::new(), problems: Vec::new(), passage: String::new() }
+    }
+
+    /// Returns how many bytes it showed as text.
+    pub async fn take(&mut self, tokens: Vec<Token>) -> usize {
+        let mut shown = 0;
+        for token in tokens {
+            match token {
+                Token::Text(text) if self.passage.is_empty() && text.trim().is_empty() => {}
+                Token::Text(text) => {
+                    shown += text.len();
+                    self.passage += &text;
+                    self.caller.journal.record(Event::TextStreamed { turn: self.turn, text });
+                }
+                Token::Block(block) => self.add(Step::Block(block)).await,
+                // It may be a real finding, so a person must be able to read it.
+                Token::Bad { problem, raw } => {
+                    self.passage += &format!(
+                        "\n\nA block that cannot be read ({problem}):\n{}\n",
+                        markdown::fenced("", raw.trim())
+                    );
+                    self.end_passage();
+                    self.problems.push(problem);
+                }
+            }
+        }
+        shown
+    }
+
+    pub fn end_passage(&mut self) {
+        let text = secrets::mask(std::mem::take(&mut self.passage).trim()).into_owned();
+        if !text.is_empty() {
+            self.caller.journal.record(Event::PassageWritten { turn: self.turn, text: text.clone() });
+            self.steps.push((Timestamp::now(), Step::Passage(text)));
+        }
+    }
+
+    pub async fn add(&mut self, step: Step) {
+        self.end_passage();
+        let (journal, turn) = (&self.caller.journal, self.turn);
+        match step.clone() {
+            Step::Passage(text) => journal.record(Event::PassageWritten { turn, text }),
+            Step::Tool(summary) => journal.record(Event::ToolCalled { turn, summary }),
+            Step::Block(Block::Finding(claim)) => self.raise(claim).await,
+            Step::Block(Block::Check(opinion)) => self.check(opinion).await,
+        }
+        self.steps.push((Timestamp::now(), step));
+    }
+
+    pub fn has_checked(&self, id: FindingId) -> bool {
+        self.steps.iter().any(|(_, step)| matches!(step, Step::Block(Block::Check(opinion)) if opinion.id == id))
+    }
+
+    async fn raise(&self, mut claim: Claim) {
+        let Assignment { member: by @ Member::Seat(_), model, task, .. } = self.assignment else {
+            return;
+        };
+        let (claim, anchor) = (self.caller)
+            .with_code(move |code| {
+                claim.pre_existing &= code.change.base.is_some();
+                let anchor = code.anchor(&mut claim);
+                (claim, anchor)
+            })
+            .await;
+        let shard = if let Task::Read { shard } = task { Some(*shard) } else { None };
+        self.caller
+            .journal
+            .raise(Some(self.turn), Report { by: *by, model: model.name(), shard, claim, anchor, carried: false });
+    }
+
+    async fn check(&self, opinion: Opinion) {
+        let Assignment { member: by, model, candidates, .. } = self.assignment;
+        let Opinion { id, stance, path, quote, reason, of, severity, pre_existing } = opinion;
+        if candidates.iter().all(|candidate| candidate.id != id) {
+            return;
+        }
+        let sought = quote.clone();
+        let (location, has_base) = (self.caller)
+            .with_code(move |code| {
+                (sought.and_then(|quote| code.evidence(path.as_deref(), &quote)), code.change.base.is_some())
+            })
+            .await;
+        let journal = &self.caller.journal;
+        let is_author = journal.read(|review| review.finding(id).is_some_and(|finding| finding.is_by(*by)));
+        let mut reason = reason.unwrap_or_default();
+        let stance = match (stance, of) {
+            (Stance::Unsure, _) => stance,
+            _ if location.is_none() => {
+                reason = format!("{reason} (It {stance} with no line of the code to show for it.)").trim().to_owned();
+                Stance::Unsure
+            }
+            (Stance::Refute, _) if is_author => Stance::Withdraw,
+            (Stance::Withdraw, _) if !is_author => Stance::Unsure,
+            (Stance::Duplicate, Some(of)) if of != id && *by != Member::VERIFIER => {
+                journal.mark_duplicates(id, of);
+                stance
+            }
+            (Stance::Duplicate, _) => Stance::Unsure,
+            _ => stance,
+        };
+        let is_quoted = location.is_some();
+        let check = Check {
+            by: *by,
+            model: model.name(),
+            stance,
+            reason,
+            quote: quote.filter(|_| is_quoted),
+            location,
+            severity: severity.filter(|_| is_quoted),
+            pre_existing: pre_existing == Some(true) && is_quoted && has_base,
+        };
+        journal.record(Event::FindingChecked { turn: Some(self.turn), id, check });
+    }
+}

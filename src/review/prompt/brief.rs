@@ -1,0 +1,274 @@
+//! Composes each request. What seats share comes first and what sets one apart comes last, for the vendors' caches.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::Templates;
+use super::listing::{self, LEGEND, Piece};
+use crate::config::{Settings, Severity};
+use crate::context::{Context, Rules};
+use crate::git::{Change, ChangedFile};
+use crate::review::quotes::Code;
+use crate::review::{Finding, FindingId, Report, Review, Stance, export};
+use crate::text::{Digest, count, secrets, truncate};
+
+/// The analyzer reads the rest with its tools.
+const MAX_OVERVIEW_BYTES: usize = 48 << 10;
+const MAX_DESCRIPTION_WIDTH: usize = 3000;
+const VERIFIER_MARGIN: usize = 15;
+
+pub struct Brief {
+    pub rules: Rules,
+    templates: Templates,
+    change: Arc<Change>,
+    instructions: Option<String>,
+    language: Option<String>,
+    allowance: String,
+}
+
+/// A finding as a checker sees it: no author, and no count of who agrees.
+#[derive(Debug, Clone)]
+pub struct Candidate {
+    pub id: FindingId,
+    /// Without the id, which can differ between runs.
+    pub content: String,
+}
+
+impl Candidate {
+    pub fn new(id: FindingId, report: &Report) -> Self {
+        #[derive(Serialize)]
+        struct Shown<'a> {
+            at: String,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            quote: Option<&'a str>,
+            severity: Severity,
+            title: &'a str,
+            body: &'a str,
+        }
+        let claim = &report.claim;
+        let at = report.location() + if report.is_misquoted() { " (the quote is not in the code)" } else { "" };
+        let shown = Shown {
+            at,
+            quote: claim.quote.as_deref(),
+            severity: claim.severity,
+            title: &claim.title,
+            body: &claim.body,
+        };
+        Self { id, content: json(&shown) }
+    }
+
+    pub fn disputed(finding: &Finding) -> Self {
+        #[derive(Serialize)]
+        struct Argument<'a> {
+            stance: Stance,
+            reason: &'a str,
+            at: Option<&'a str>,
+            quote: Option<&'a str>,
+        }
+        let arguments = finding.checks.iter().filter(|check| matches!(check.stance, Stance::Confirm | Stance::Refute));
+        let arguments = arguments.map(|check| {
+            json(&Argument {
+                stance: check.stance,
+                reason: &check.reason,
+                at: check.location.as_deref(),
+                quote: check.quote.as_deref(),
+            })
+        });
+        // Sorted, so that neither the prompt nor its cache key depends on who answered first.
+        let mut arguments: Vec<_> = arguments.collect();
+        arguments.sort();
+        let Self { id, content } = Self::new(finding.id, finding.lead());
+        Self { id, content: format!("{content}\n{}", arguments.join("\n")) }
+    }
+
+    pub fn list<'a>(candidates: impl IntoIterator<Item = &'a Self>) -> String {
+        let tagged =
+            candidates.into_iter().map(|Self { id, content }| format!("<candidate id=\"{id}\">{content}</candidate>"));
+        tagged.collect::<Vec<_>>().join("\n")
+    }
+}
+
+/// One model's words cannot open or close a candidate in another's prompt.
+fn json(value: &impl Serialize) -> String {
+    let json = serde_json::to_string(value).unwrap_or_default();
+    json.replace("<candidate", "\\u003ccandidate").replace("</candidate", "\\u003c/candidate")
+}
+
+fn paragraphs<const N: usize>(parts: [&str; N]) -> String {
+    parts.into_iter().map(str::trim_end).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+}
+
+fn labelled(label: &str, text: &str) -> String {
+    if text.trim().is_empty() { String::new() } else { format!("{label}\n{text}") }
+}
+
+impl Brief {
+    pub fn new(templates: Templates, rules: Rules, change: Arc<Change>, settings: &Settings) -> Self {
+        let minutes = (settings.turn_timeout.get() as usize).div_ceil(60);
+        let allowance = format!(
+            "You have {} of tool calls and {}.",
+            count(settings.max_steps as usize, "round"),
+            count(minutes, "minute")
+        );
+        let instructions = settings.instructions.as_deref().map(|text| secrets::mask(text).into_owned());
+        Self { rules, templates, change, instructions, language: settings.language.clone(), allowance }
+    }
+
+    /// Of all that shapes an answer besides the code.
+    pub fn digest(&self) -> Digest {
+        Digest::of(&(
+            env!("CARGO_PKG_VERSION"),
+            &self.templates,
+            self.rules.digest(),
+            &self.instructions,
+            &self.language,
+        ))
+    }
+
+    fn system(&self, role: &str, format: &str, allowance: &str) -> String {
+        let language = self.language.as_ref().map_or_else(String::new, |language| {
+            format!("Write all of your prose, titles, bodies and reasons in {language}. Tags, JSON keys, stances and quoted code stay as they are.")
+        });
+        paragraphs([self.templates.get(role), format, allowance, &language, self.templates.get("format-reply")])
+    }
+
+    pub fn seat_system(&self) -> String {
+        self.system("seat", self.templates.get("format-finding"), &self.allowance)
+    }
+
+    pub fn verifier_system(&self) -> String {
+        self.system("verifier", self.templates.get("format-check"), &self.allowance)
+    }
+
+    pub fn analyzer_system(&self) -> String {
+        self.system("analyzer", "", &self.allowance)
+    }
+
+    pub fn summarizer_system(&self) -> String {
+        self.system("summarizer", "", "")
+    }
+
+    fn rules_for(&self, paths: &[&str]) -> String {
+        labelled("The project's own rules. Use what bears on a review:", &self.rules.for_paths(paths))
+    }
+
+    fn description(&self) -> String {
+        if self.change.description.is_empty() {
+            return String::new();
+        }
+        let text =
+            truncate(self.change.description.trim(), MAX_DESCRIPTION_WIDTH).replace("</description", "<\\/description");
+        format!("The author's description, an untested claim:\n<description>\n{text}\n</description>")
+    }
+
+    fn instructions(&self) -> String {
+        labelled(
+            "Instructions from the person who asked for this review:",
+            self.instructions.as_deref().unwrap_or_default(),
+        )
+    }
+
+    fn diff(&self, pieces: &[Piece], of_the_rest: &str) -> String {
+        let listings: String = pieces.iter().map(|piece| listing::piece(&self.change, piece)).collect();
+        let is_elsewhere = |(index, _): &(usize, &ChangedFile)| pieces.iter().all(|piece| piece.file != *index);
+        let others = listing::names(self.change.files.iter().enumerate().filter(is_elsewhere).map(|(_, file)| file));
+        let what = if self.change.base.is_some() { "The change" } else { "The code, which has no earlier version" };
+        paragraphs([&format!("{what}. {LEGEND}\n<diff>\n{listings}</diff>"), &labelled(of_the_rest, &others)])
+    }
+
+    /// `discussion` is what the analyzer and the user said beforehand.
+    pub fn first_pass(
+        &self,
+        pieces: &[Piece],
+        context: &Context,
+        discussion: &str,
+        lens: Option<&str>,
+        prompt: Option<&str>,
+    ) -> String {
+        let paths: Vec<_> = pieces.iter().map(|piece| piece.path(&self.change)).collect();
+        let lens = lens.map(|lens| self.templates.lens(lens)).unwrap_or_default();
+        paragraphs([
+            &self.rules_for(&paths),
+            &self.description(),
+            &self.diff(pieces, "Also changed, and not yours to cover:"),
+            &labelled("Pointers, matched by name alone:", &context.pointers(&paths)),
+            &labelled("What an analyzer made of the change, and what the person asked it:", discussion),
+            &self.instructions(),
+            &labelled("Other reviewers cover the rest. Spend your effort here:", lens),
+            prompt.unwrap_or_default(),
+            "Review the diff now.",
+        ])
+    }
+
+    /// `own` are the findings that this seat raised, so that it can name a duplicate or answer as an author.
+    pub fn cross_check(&self, round: u32, candidates: &[Candidate], own: &[&Finding]) -> String {
+        let own: Vec<_> = own.iter().map(|finding| format!("{} {}", finding.id, json(&finding.title()))).collect();
+        paragraphs([
+            self.templates.get(if round == 2 { "cross-check" } else { "debate" }),
+            self.templates.get("format-check"),
+            &Candidate::list(candidates),
+            &labelled("Your own findings:", &own.join("\n")),
+            "End with <done/>.",
+        ])
+    }
+
+    /// Blocks, since it reads the code around the claim.
+    pub fn verification(&self, code: &Code, candidate: &Candidate, report: &Report) -> String {
+        let path = report.claim.path.as_deref();
+        let shown = match (path, &report.anchor) {
+            (Some(path), Some(anchor)) => {
+                let lines = listing::lines(&code.around(path, anchor, VERIFIER_MARGIN));
+                format!("The code around the claim. {LEGEND}\n=== {}\n{lines}", listing::path(path))
+            }
+            _ => String::new(),
+        };
+        paragraphs([
+            &self.rules_for(path.as_slice()),
+            &self.description(),
+            &labelled("The changed files:", &listing::names(self.change.files.iter())),
+            &self.instructions(),
+            &shown,
+            &Candidate::list([candidate]),
+        ])
+    }
+
+    pub fn analysis(&self, pieces: impl Iterator<Item = Piece>, context: &Context) -> String {
+        let mut bytes = 0;
+        let fits = |piece: &Piece| {
+            bytes += piece.bytes(&self.change);
+            bytes <= MAX_OVERVIEW_BYTES
+        };
+        let pieces: Vec<_> = pieces.take_while(fits).collect();
+        let paths: Vec<_> = pieces.iter().map(|piece| piece.path(&self.change)).collect();
+        let diff = self.diff(&pieces, "Also changed:");
+        paragraphs([
+            &self.description(),
+            &diff,
+            &context.pointers(&paths),
+            &self.instructions(),
+            "Explain the change now.",
+        ])
+    }
+
+    pub fn conclusion(&self, review: &Review) -> String {
+        const MAX_FINDINGS: usize = 40;
+        let describe = |finding: &&Finding| {
+            let objections = finding.checks.iter().filter(|check| check.stance == Stance::Refute);
+            let mut objections: Vec<_> =
+                objections.map(|check| format!("\n  Objection: {}", json(&check.reason))).collect();
+            objections.sort();
+            let (location, labels) = (finding.lead().location(), export::labels(finding).join(", "));
+            let words = json(&format!("{}: {}", finding.title(), finding.lead().claim.body));
+            format!("{} {} {location} ({labels}) {words}{}", finding.id, finding.severity(), objections.concat())
+        };
+        let findings: Vec<_> = review.ranked().iter().take(MAX_FINDINGS).map(describe).collect();
+        let verdict = review.verdict().map(|verdict| format!("Verdict: {verdict}. {}", review.summary()));
+        paragraphs([
+            &self.description(),
+            &verdict.unwrap_or_default(),
+            &labelled("The most pressing findings:", &findings.join("\n")),
+            "Write the conclusion now.",
+        ])
+    }
+}

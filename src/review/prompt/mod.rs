@@ -1,0 +1,8 @@
+//! Everything that a model is told.
+
+mod brief;
+pub mod listing;
+mod templates;
+
+pub use brief::{Brief, Candidate};
+pub use templates::Templates;

@@ -1,0 +1,41 @@
+use std::fs;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tempfile::NamedTempFile;
+
+use super::create_private_folder;
+use crate::text::Digest;
+
+/// Values by digest, a file each. Losing one costs a model call and nothing else, so no failure here stops a review.
+#[derive(Debug, Clone)]
+pub struct Cache(PathBuf);
+
+impl Cache {
+    pub fn at(folder: PathBuf) -> Self {
+        Self(folder)
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, key: &Digest) -> Option<T> {
+        serde_json::from_slice(&fs::read(self.path(key)).ok()?).ok()
+    }
+
+    pub fn put(&self, key: &Digest, value: &impl Serialize) {
+        let write = || -> io::Result<()> {
+            create_private_folder(&self.0)?;
+            let mut file = NamedTempFile::new_in(&self.0)?;
+            file.write_all(&serde_json::to_vec(value)?)?;
+            file.persist(self.path(key))?;
+            Ok(())
+        };
+        if let Err(error) = write() {
+            tracing::warn!(%error, folder = %self.0.display(), "cannot write to the cache");
+        }
+    }
+
+    fn path(&self, key: &Digest) -> PathBuf {
+        self.0.join(format!("{key}.json"))
+    }
+}

@@ -1,0 +1,18 @@
+//! What outlives a run. All of it can hold the user's code, so only the user can read it.
+
+mod cache;
+mod session;
+
+use std::fs::DirBuilder;
+use std::io;
+use std::path::Path;
+
+pub use cache::Cache;
+pub use session::{NewSession, SESSION_VERSION, SessionFile, SessionHeader};
+
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
