@@ -1,0 +1,169 @@
+use std::num::{NonZeroU32, NonZeroU64};
+use std::path::PathBuf;
+
+use clap::{Args, Parser, ValueEnum};
+
+use crate::config::{Depth, FailOn};
+
+/// Code review by a panel of AI models. With no command, opens the start screen.
+#[derive(Parser)]
+#[command(name = "magpie-tui", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Subcommand>,
+    #[command(flatten)]
+    pub panel: PanelArgs,
+    /// Also log requests, replies and tool calls, with keys masked
+    #[arg(long, global = true, help_heading = "Options")]
+    pub debug: bool,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Subcommand {
+    /// Review a change: by default the branch, else uncommitted work
+    #[command(after_help = "Exit codes: 0 pass or nothing to review, 1 block, 2 wrong call or set-up, 3 incomplete")]
+    Review(Box<ReviewArgs>),
+    /// Watch a scripted panel review a sample repository. Needs no key and no network
+    Demo(OutputArgs),
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Panel")]
+pub struct PanelArgs {
+    /// The config file [default: MAGPIE_CONFIG, else config.toml in your config folder]
+    #[arg(short, long, global = true, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Seat this model instead of the config's panel. Repeat it for more seats
+    #[arg(long, global = true)]
+    pub model: Vec<String>,
+    /// The OpenAI-compatible server that has --model. Its key, if any, goes in MAGPIE_API_KEY
+    #[arg(long, global = true, value_name = "URL", requires = "model")]
+    pub base_url: Option<String>,
+    /// Use only these seats of the config
+    #[arg(long, global = true, value_name = "NAME,…", value_delimiter = ',', conflicts_with_all = ["all", "model"])]
+    pub reviewers: Vec<String>,
+    /// Use every seat of the config, whatever its `reviewers` says
+    #[arg(short, long, global = true)]
+    pub all: bool,
+}
+
+#[derive(Args, Default)]
+pub struct ReviewArgs {
+    #[command(flatten)]
+    pub target: TargetArgs,
+    /// With --branch, leave uncommitted work out
+    #[arg(long, conflicts_with_all = ["local", "staged", "commit", "files", "patch"], help_heading = "What to review")]
+    pub committed: bool,
+
+    /// What the panel should attend to
+    #[arg(long, value_name = "TEXT", help_heading = "How")]
+    pub instructions: Option<String>,
+    /// How thorough to be [default: standard]
+    #[arg(long, help_heading = "How")]
+    pub depth: Option<Depth>,
+    /// The most rounds. The first pass is round 1 and the cross-check round 2 [default: 3]
+    #[arg(short, long, value_name = "N", help_heading = "How")]
+    pub rounds: Option<NonZeroU32>,
+    /// Debate disputed findings for all the rounds, even if nobody moves
+    #[arg(long, help_heading = "How")]
+    pub no_converge: bool,
+    /// Do not have the seats check each other
+    #[arg(long, help_heading = "How")]
+    pub no_cross_check: bool,
+    /// Do not have the summarizer write a conclusion
+    #[arg(long, help_heading = "How")]
+    pub no_conclusion: bool,
+    /// Give no pointers to callers, history and docs
+    #[arg(long, help_heading = "How")]
+    pub skip_context: bool,
+    /// Rounds of tool calls in one turn [default: 25]
+    #[arg(long, value_name = "N", help_heading = "How")]
+    pub max_steps: Option<u32>,
+    /// Read the analysis and ask about it before the seats start
+    #[arg(short, long, help_heading = "How")]
+    pub interactive: bool,
+    /// Stop every seat when one fails
+    #[arg(long, help_heading = "How")]
+    pub fail_fast: bool,
+    /// The language that models write in
+    #[arg(long, help_heading = "How")]
+    pub language: Option<String>,
+
+    /// Print the plan and its estimate, and call no model
+    #[arg(long, help_heading = "Cost")]
+    pub plan_only: bool,
+    /// Make no request that would take the cost past this
+    #[arg(long, value_name = "USD", help_heading = "Cost")]
+    pub budget: Option<f64>,
+    /// Make no request that would take the tokens of the whole review past this
+    #[arg(long, value_name = "N", help_heading = "Cost")]
+    pub max_tokens: Option<NonZeroU64>,
+    /// Reuse nothing of an earlier review
+    #[arg(long, help_heading = "Cost")]
+    pub reanalyze: bool,
+    /// Start a large review without asking
+    #[arg(short, long, help_heading = "Cost")]
+    pub yes: bool,
+
+    /// The least severity that blocks: P0 to P3, or never [default: P1]
+    #[arg(long, value_name = "SEVERITY", help_heading = "Result")]
+    pub fail_on: Option<FailOn>,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+#[derive(Args, Default)]
+#[group(multiple = false)]
+#[command(next_help_heading = "What to review")]
+pub struct TargetArgs {
+    /// All that differs from where the branch left BASE, uncommitted work included
+    #[arg(short, long, value_name = "BASE")]
+    pub branch: Option<Option<String>>,
+    /// Uncommitted work: staged, unstaged and new files
+    #[arg(short, long)]
+    pub local: bool,
+    /// What is staged
+    #[arg(long)]
+    pub staged: bool,
+    /// A commit, or the commits of a range
+    #[arg(long, value_name = "REV|A..B")]
+    pub commit: Option<String>,
+    /// Whole files and folders, as they are on disk
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    pub files: Vec<PathBuf>,
+    /// A unified diff, or - for standard input
+    #[arg(long, value_name = "FILE")]
+    pub patch: Option<PathBuf>,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Result")]
+pub struct OutputArgs {
+    /// Print the result instead of opening the dashboard
+    #[arg(short, long)]
+    pub format: Option<Format>,
+    /// Write the result to a file, by default in the format that its name suggests
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Markdown,
+    Json,
+    /// The session's events, as they happen
+    Jsonl,
+}
+
+impl OutputArgs {
+    pub fn format(&self) -> Format {
+        let by_name = |path: &PathBuf| match path.extension().and_then(|extension| extension.to_str()) {
+            Some("json") => Format::Json,
+            Some("jsonl") => Format::Jsonl,
+            Some("txt") => Format::Text,
+            _ => Format::Markdown,
+        };
+        self.format.or(self.output.as_ref().map(by_name)).unwrap_or(Format::Text)
+    }
+}

@@ -1,0 +1,56 @@
+//! The one place where outcomes and errors become messages and exit codes.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use crate::config::ConfigError;
+use crate::git::GitError;
+use crate::review::{Review, SetupError, Verdict};
+use crate::text::{for_terminal, secrets};
+
+#[derive(Debug, thiserror::Error)]
+pub enum UsageError {
+    #[error("the start screen needs a terminal")]
+    NoTerminal,
+    #[error("this review is large: {arithmetic}, which is {cost}")]
+    NeedsConsent { arithmetic: String, cost: String },
+    #[error("cannot read {}: {cause}", path.display())]
+    Unreadable { path: PathBuf, cause: io::Error },
+    #[error("cannot write {}: {cause}", path.display())]
+    Unwritable { path: PathBuf, cause: io::Error },
+}
+
+impl UsageError {
+    fn hint(&self) -> String {
+        match self {
+            Self::NoTerminal => "Run `magpie-tui review` for a review that prints its result.",
+            Self::NeedsConsent { .. } => "Add --yes to start it, or --plan-only to see the plan.",
+            Self::Unreadable { .. } => "Check the path.",
+            Self::Unwritable { .. } => "Choose another --output. Finished calls are not repeated.",
+        }
+        .to_owned()
+    }
+}
+
+pub fn code_of(review: &Review) -> ExitCode {
+    ExitCode::from(match review.verdict() {
+        Some(Verdict::Pass | Verdict::Empty) => 0,
+        Some(Verdict::Block) => 1,
+        Some(Verdict::Incomplete) | None => 3,
+    })
+}
+
+pub fn report(error: &anyhow::Error) -> ExitCode {
+    let hint = (error.downcast_ref().map(UsageError::hint))
+        .or_else(|| error.downcast_ref().map(SetupError::hint))
+        .or_else(|| error.downcast_ref().map(GitError::hint))
+        .or_else(|| error.downcast_ref().map(ConfigError::hint));
+    let message = match hint {
+        Some(hint) => format!("error: {error}\n hint: {hint}"),
+        None => format!("error: {error:#}"),
+    };
+    tracing::error!("{message}");
+    writeln!(io::stderr(), "{}", for_terminal(&secrets::mask(&message))).ok();
+    ExitCode::from(2)
+}

@@ -1,0 +1,92 @@
+//! Lays the arguments over the config.
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::args::{PanelArgs, ReviewArgs};
+use super::exit::UsageError;
+use crate::config::{Config, Dirs, ProviderConfig, Roles, SeatConfig, Settings};
+use crate::git::{Repo, Target};
+use crate::providers::Registry;
+use crate::review::{Audience, Launch};
+
+/// The name that the server of `--base-url` goes by.
+const SERVER: &str = "server";
+
+pub fn from_arguments(panel: &PanelArgs, args: &ReviewArgs, dirs: Dirs, audience: Audience) -> anyhow::Result<Launch> {
+    let mut config = Config::load(panel.config.as_deref(), &dirs)?;
+    choose_seats(&mut config, panel);
+    let config = Arc::new(config);
+    Ok(Launch {
+        repo: Repo::discover(&std::env::current_dir()?)?,
+        target: target(args)?,
+        settings: settings(config.defaults.clone(), args),
+        models: Registry::new(Arc::clone(&config)),
+        config,
+        dirs,
+        interactive: args.interactive,
+        reanalyze: args.reanalyze,
+        audience,
+    })
+}
+
+fn choose_seats(config: &mut Config, panel: &PanelArgs) {
+    if panel.all || !panel.model.is_empty() || !panel.reviewers.is_empty() {
+        config.defaults.reviewers = panel.reviewers.iter().map(|name| name.trim().to_owned()).collect();
+    }
+    if panel.model.is_empty() {
+        return;
+    }
+    config.providers.extend(panel.base_url.as_deref().map(|url| (SERVER.to_owned(), ProviderConfig::at(url))));
+    let label = |model: &String| if panel.base_url.is_some() { format!("{SERVER}:{model}") } else { model.clone() };
+    config.seats = panel.model.iter().map(|model| SeatConfig::new(model, &label(model))).collect();
+    // Someone who names the models expects the code to go to no others.
+    config.roles = Roles::default();
+}
+
+fn target(args: &ReviewArgs) -> Result<Target, UsageError> {
+    let chosen = &args.target;
+    Ok(if chosen.branch.is_some() || args.committed {
+        Target::Branch { base: chosen.branch.clone().flatten(), committed: args.committed }
+    } else if chosen.local {
+        Target::Uncommitted
+    } else if chosen.staged {
+        Target::Staged
+    } else if let Some(revision) = &chosen.commit {
+        Target::Commit(revision.clone())
+    } else if !chosen.files.is_empty() {
+        Target::Files(chosen.files.clone())
+    } else if let Some(path) = &chosen.patch {
+        patch(path).map_err(|cause| UsageError::Unreadable { path: path.clone(), cause })?
+    } else {
+        Target::Likeliest
+    })
+}
+
+fn patch(path: &Path) -> io::Result<Target> {
+    if path == Path::new("-") {
+        return Target::patch("standard input", io::stdin());
+    }
+    Target::patch(&path.file_name().unwrap_or_default().to_string_lossy(), File::open(path)?)
+}
+
+fn settings(defaults: Settings, args: &ReviewArgs) -> Settings {
+    Settings {
+        instructions: args.instructions.clone().or(defaults.instructions),
+        language: args.language.clone().or(defaults.language),
+        depth: args.depth.unwrap_or(defaults.depth),
+        rounds: args.rounds.unwrap_or(defaults.rounds),
+        no_converge: args.no_converge || defaults.no_converge,
+        no_cross_check: args.no_cross_check || defaults.no_cross_check,
+        no_conclusion: args.no_conclusion || defaults.no_conclusion,
+        skip_context: args.skip_context || defaults.skip_context,
+        fail_fast: args.fail_fast || defaults.fail_fast,
+        fail_on: args.fail_on.unwrap_or(defaults.fail_on),
+        max_steps: args.max_steps.unwrap_or(defaults.max_steps),
+        budget: args.budget.or(defaults.budget),
+        max_tokens: args.max_tokens.or(defaults.max_tokens),
+        ..defaults
+    }
+}

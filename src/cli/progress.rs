@@ -1,0 +1,52 @@
+//! A line on stderr for each thing worth knowing while a headless review runs.
+
+use std::io::{self, Write};
+
+use crate::review::{Event, Member, Review, SeatState, Stage, Task, export};
+use crate::text::{count, for_terminal, one_line};
+
+pub fn tell(review: &Review, event: &Event, is_interactive: bool) {
+    if let Some(line) = line(review, event, is_interactive) {
+        writeln!(io::stderr(), "{}", for_terminal(&line)).ok();
+    }
+}
+
+fn line(review: &Review, event: &Event, is_interactive: bool) -> Option<String> {
+    let name = |member| one_line(&review.plan.name_of(member));
+    Some(match event {
+        Event::ReviewStarted { plan, .. } if !plan.shards.is_empty() => {
+            format!("Reviewing {}\n{}: {}", one_line(&export::heading(review)), plan.arithmetic(), plan.cost())
+        }
+        Event::StageEntered { stage: Stage::Questions } => {
+            "Ask the analyzer a question, or press Enter to start the seats.".to_owned()
+        }
+        Event::StageEntered { stage: Stage::CrossCheck { round } } => {
+            format!("Round {round}: the seats check each other")
+        }
+        Event::ReportRaised { turn: Some(_), report, .. } => one_line(&format!(
+            "{} raised {} {} ({})",
+            name(report.by),
+            report.claim.severity,
+            report.claim.title,
+            report.location()
+        )),
+        Event::CallFailed { turn, reason, .. } => {
+            let member = review.turns.get(turn.0)?.member;
+            (member != Member::ANALYZER).then(|| format!("{} will retry: {}", name(member), one_line(reason)))?
+        }
+        Event::ShardRead { seat, .. } => {
+            let member = Member::Seat(*seat);
+            match review.seat_state(*seat) {
+                SeatState::Reading { shards_done, shards } => {
+                    format!("{} has been through {shards_done} of {}", name(member), count(shards, "shard"))
+                }
+                SeatState::Finished => format!("{} finished ({})", name(member), review.usage_of(member)),
+                SeatState::Failed(failure) => format!("{} failed: {}", name(member), one_line(&failure.to_string())),
+            }
+        }
+        Event::TurnFinished { turn, .. } if is_interactive => {
+            review.turns.get(turn.0).filter(|turn| matches!(turn.task, Task::Analyze | Task::Answer { .. }))?.answer()
+        }
+        _ => return None,
+    })
+}

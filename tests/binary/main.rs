@@ -1,0 +1,10 @@
+//! Runs the built program as a user would, in scratch repositories and against a model server on loopback.
+#![cfg(unix)]
+
+mod changes;
+mod command_line;
+mod cost;
+mod secrets;
+mod server_faults;
+mod support;
+mod tools;
