@@ -1,10 +1,13 @@
 //! Code review by a panel of AI models. `docs/architecture.md` shows how the modules fit together.
 
+pub mod app;
 pub mod cli;
 pub mod config;
 pub mod context;
 pub mod git;
 pub mod providers;
 pub mod review;
+pub mod runtime;
 pub mod store;
 pub mod text;
+pub mod ui;

@@ -1,0 +1,120 @@
+//! What follows from the user's answer to an overlay.
+
+use std::path::PathBuf;
+
+use super::field::Edit;
+use super::keymap::DialogAction;
+use super::{App, Clipboard, Effect, Field, Flash, Overlay, Purpose, Question, SaveOutcome, Screen, Step};
+use crate::review::Command;
+use crate::review::export::queue_markdown;
+
+const SUGGESTED_FILE: &str = "magpie-review.md";
+
+impl App {
+    pub(super) fn in_dialog(&mut self, action: DialogAction) -> Vec<Effect> {
+        match action {
+            DialogAction::Accept => return self.accept(),
+            DialogAction::Cancel => return self.cancel(),
+            DialogAction::Copy => {
+                self.overlay = None;
+                return vec![Effect::Copy(self.queue_markdown())];
+            }
+            DialogAction::Save => self.ask_where_to_save(SUGGESTED_FILE),
+            DialogAction::Clear => self.edit(Edit::Clear),
+            DialogAction::BreakLine => self.edit(Edit::Insert("\n")),
+        }
+        Vec::new()
+    }
+
+    fn accept(&mut self) -> Vec<Effect> {
+        match self.overlay.take() {
+            Some(Overlay::Confirm(question)) => self.agree(question),
+            Some(Overlay::Prompt(purpose, field)) if field.has_lines() || !field.text().is_empty() => {
+                self.submit(purpose, field.text())
+            }
+            Some(Overlay::Picker(picker)) => {
+                let step = self.start.picked(&picker).unwrap_or(Step::Open(Overlay::Picker(picker)));
+                self.take(Some(step))
+            }
+            unfinished => self.take(unfinished.map(Step::Open)),
+        }
+    }
+
+    fn cancel(&mut self) -> Vec<Effect> {
+        match (self.overlay.take(), &self.screen) {
+            (_, Screen::Blank) => return vec![Effect::Quit],
+            (Some(Overlay::Preparing | Overlay::Confirm(Question::Spend(_))), _) => return vec![Effect::Close],
+            (Some(Overlay::Confirm(Question::Overwrite(path))), _) => self.ask_where_to_save(&path.to_string_lossy()),
+            _ => {}
+        }
+        Vec::new()
+    }
+
+    fn submit(&mut self, purpose: Purpose, text: String) -> Vec<Effect> {
+        let step = match (purpose, &mut self.screen) {
+            (Purpose::SavePath, _) => return vec![self.save(text.into(), false)],
+            (Purpose::Files, _) => Some(self.start.named_files(text)),
+            (Purpose::Patch, _) => Some(self.start.named_patch(text)),
+            (Purpose::Comment(id), Screen::Review(screen)) => screen.triage.edited(id, text, &screen.review),
+            (Purpose::Comment(_), _) => None,
+            (Purpose::Instructions, _) => {
+                self.start.instructions = Some(text).filter(|text| !text.is_empty());
+                None
+            }
+        };
+        self.take(step)
+    }
+
+    pub(super) fn agree(&mut self, question: Question) -> Vec<Effect> {
+        vec![match question {
+            Question::Stop => Effect::Send(Command::Stop),
+            Question::Overwrite(path) => self.save(path, true),
+            Question::Quit => Effect::Quit,
+            Question::Spend(_) => {
+                self.overlay = Some(Overlay::Preparing);
+                Effect::Start
+            }
+            Question::NewReview => {
+                self.return_to_start();
+                Effect::Close
+            }
+        }]
+    }
+
+    /// The queue as it would be saved or copied.
+    pub fn queue_markdown(&self) -> String {
+        self.review_screen().map(|screen| queue_markdown(&screen.review)).unwrap_or_default()
+    }
+
+    fn ask_where_to_save(&mut self, suggestion: &str) {
+        self.overlay = Some(Overlay::Prompt(Purpose::SavePath, Field::line(suggestion, SUGGESTED_FILE)));
+    }
+
+    fn save(&self, path: PathBuf, overwrite: bool) -> Effect {
+        Effect::Save { path, markdown: self.queue_markdown(), overwrite }
+    }
+
+    pub(super) fn saved(&mut self, path: PathBuf, outcome: SaveOutcome) {
+        match outcome {
+            SaveOutcome::Written => self.exported(format!("Saved the queue to {}", path.display())),
+            SaveOutcome::Exists => self.overlay = Some(Overlay::Confirm(Question::Overwrite(path))),
+            SaveOutcome::Failed(problem) => self.overlay = Some(Overlay::Problem(problem)),
+        }
+    }
+
+    pub(super) fn copied(&mut self, clipboard: Clipboard) {
+        self.exported(match clipboard {
+            Clipboard::Program(name) => format!("Copied the queue with {name}."),
+            Clipboard::Terminal => {
+                "Sent the queue to the terminal's clipboard. Not every terminal takes it.".to_owned()
+            }
+        });
+    }
+
+    fn exported(&mut self, receipt: String) {
+        if let Screen::Review(screen) = &mut self.screen {
+            screen.triage.mark_exported(&screen.review);
+        }
+        self.flash = Some(Flash::Done(receipt));
+    }
+}

@@ -1,0 +1,126 @@
+//! What the app is told, and what it asks to have done.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crossterm::event::{KeyEvent, MouseEvent};
+
+use crate::config::Depth;
+use crate::git::{Branch, Change, Commit, ObjectId, Target};
+use crate::review::{Command, Plan, Record};
+
+#[derive(Debug)]
+pub enum Message {
+    Pressed(KeyEvent),
+    Pasted(String),
+    Pointed(MouseEvent),
+    Answered(Answer),
+    Prepared(Result<Arc<Plan>, Problem>),
+    Happened(Record),
+    /// The engine will send nothing more.
+    EngineEnded,
+    Saved {
+        path: PathBuf,
+        outcome: SaveOutcome,
+    },
+    Copied(Clipboard),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Effect {
+    Ask(Query),
+    /// Collects the change and plans its review. It replaces any earlier request, and calls no model.
+    Prepare(Request),
+    /// Starts the review that was last prepared.
+    Start,
+    /// Lets go of the review that is being prepared or has been started.
+    Close,
+    Send(Command),
+    Save {
+        path: PathBuf,
+        markdown: String,
+        overwrite: bool,
+    },
+    Copy(String),
+    CaptureMouse(bool),
+    Suspend,
+    Quit,
+}
+
+/// Something slow that the start screen wants to know.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Query {
+    Survey,
+    Readiness,
+    /// The files of a change, without their lines.
+    Outline(Target),
+    Plan(Request),
+    /// How far `HEAD` is ahead of each.
+    Distances(Vec<ObjectId>),
+}
+
+#[derive(Debug)]
+pub enum Answer {
+    Survey(Result<Survey, Problem>),
+    /// For each seat of the config, what keeps it from being called.
+    Readiness(Vec<Option<Problem>>),
+    Outline(Target, Result<Change, Problem>),
+    Plan(Request, Result<Arc<Plan>, Problem>),
+    Distances(Vec<(ObjectId, Option<usize>)>),
+}
+
+/// Where the repository stands.
+#[derive(Debug, Clone, Default)]
+pub struct Survey {
+    /// `None` on a detached head.
+    pub branch: Option<String>,
+    pub likely_base: Option<String>,
+    pub branches: Vec<Branch>,
+    pub commits: Vec<Commit>,
+}
+
+/// A review as the user set it up.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Request {
+    pub subject: Subject,
+    pub reviewers: Vec<String>,
+    pub depth: Depth,
+    pub instructions: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Subject {
+    Target(Target),
+    /// It becomes a target once it has been read.
+    PatchFile(PathBuf),
+}
+
+/// What failed, and what the user can do about it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Problem {
+    pub message: String,
+    pub hint: String,
+}
+
+impl Problem {
+    pub fn new(message: impl Display, hint: impl Into<String>) -> Self {
+        Self { message: message.to_string(), hint: hint.into() }
+    }
+}
+
+#[derive(Debug)]
+pub enum SaveOutcome {
+    Written,
+    /// The file exists, and was left as it is.
+    Exists,
+    Failed(Problem),
+}
+
+/// Who was handed the copied text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Clipboard {
+    Program(&'static str),
+    /// A terminal gives no receipt, and may ignore the request.
+    Terminal,
+}

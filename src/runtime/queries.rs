@@ -1,0 +1,79 @@
+//! The slow work behind the start screen. Everything here blocks, and runs off the drawing thread.
+
+use std::sync::Arc;
+
+use super::files::read_patch;
+use crate::app::{Answer, Problem, Query, Request, Subject, Survey};
+use crate::config::Settings;
+use crate::git::{self, Change, GitError, Repo, Target};
+use crate::review::{self, Launch, Prepared, SetupError};
+
+const MOST_COMMITS: usize = 1_000;
+
+pub fn answer(query: Query, launch: &Launch) -> Answer {
+    let repo = &launch.repo;
+    let problem = |error: GitError| Problem::new(&error, error.hint());
+    match query {
+        Query::Survey => Answer::Survey(survey(repo).map_err(problem)),
+        Query::Readiness => {
+            let mut models = launch.models.clone();
+            let errors = launch.config.seats.iter().map(|seat| models.model(&seat.model).err());
+            Answer::Readiness(errors.map(|error| error.map(|error| Problem::new(&error, error.hint()))).collect())
+        }
+        Query::Outline(target) => {
+            let outline = outline(repo, &target).map_err(problem);
+            Answer::Outline(target, outline)
+        }
+        Query::Plan(request) => {
+            let plan = prepare(request.clone(), launch).map(|prepared| Arc::clone(&prepared.plan));
+            Answer::Plan(request, plan.map_err(|refusal| refusal.problem()))
+        }
+        Query::Distances(tips) => {
+            Answer::Distances(tips.into_iter().map(|tip| (tip, repo.ahead_of(tip).ok())).collect())
+        }
+    }
+}
+
+fn survey(repo: &Repo) -> Result<Survey, GitError> {
+    Ok(Survey {
+        branch: repo.current_branch()?,
+        likely_base: repo.likely_base()?,
+        branches: repo.branches()?,
+        commits: repo.commits(MOST_COMMITS)?,
+    })
+}
+
+fn outline(repo: &Repo, target: &Target) -> Result<Change, GitError> {
+    let folder = tempfile::tempdir()?;
+    let (mut change, _) = git::collect(repo, target, folder.path())?;
+    change.files.iter_mut().for_each(|file| file.hunks = Vec::new());
+    Ok(change)
+}
+
+/// Why a review cannot be prepared.
+pub enum Refusal {
+    Setup(SetupError),
+    Patch(Problem),
+}
+
+impl Refusal {
+    pub fn problem(&self) -> Problem {
+        match self {
+            Self::Setup(error) => Problem::new(error, error.hint()),
+            Self::Patch(problem) => problem.clone(),
+        }
+    }
+}
+
+pub fn prepare(request: Request, launch: &Launch) -> Result<Prepared, Refusal> {
+    let Request { subject, reviewers, depth, instructions } = request;
+    let target = match subject {
+        Subject::Target(target) => target,
+        Subject::PatchFile(path) => read_patch(&path).map_err(Refusal::Patch)?,
+    };
+    // The whole panel is asked for as the command line asks for it, so that both draw up the same plan.
+    let is_everyone = launch.settings.reviewers.is_empty() && reviewers.len() == launch.config.seats.len();
+    let reviewers = if is_everyone { Vec::new() } else { reviewers };
+    let settings = Settings { reviewers, depth, instructions, ..launch.settings.clone() };
+    review::prepare(&Launch { target, settings, ..launch.clone() }).map_err(Refusal::Setup)
+}

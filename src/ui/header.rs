@@ -1,0 +1,119 @@
+//! What stands above every view of a review: the change, the cost, and the stage or the verdict with its caveats.
+
+use ratatui::layout::{Margin, Rect};
+use ratatui::text::Span;
+
+use super::canvas::{Canvas, take_top};
+use super::clock::{spinner, stopwatch};
+use super::hints::key_for;
+use super::marks;
+use super::theme::{Ink, Theme};
+use super::wrap::{Row, Spans, blanks, clip, spread, width_of, wrap};
+use crate::app::{Action, ReviewAction, ReviewScreen, View};
+use crate::review::export::heading;
+use crate::review::{Review, Stage, Status, Triage, Verdict};
+use crate::text::{count, dollars, tokens};
+
+/// Draws at the top of `area`, and leaves it the rest.
+pub fn draw(canvas: &mut Canvas, area: &mut Rect, screen: &ReviewScreen) {
+    let (theme, review, width) = (canvas.theme, &screen.review, usize::from(area.width).saturating_sub(2));
+    let usage = review.usage();
+    let cost = usage.cost_usd.map_or_else(|| format!("{} tokens, cost unknown", tokens(usage.tokens())), dollars);
+    let stopped = review.turns.iter().map(|turn| turn.updated).max().unwrap_or(review.started);
+    let end = review.judged.unwrap_or(if screen.is_busy() { canvas.now } else { stopped });
+    let meter = vec![theme.muted.on(format!("{} · {cost}", stopwatch(review.started, end)))];
+
+    let standing = match review.verdict() {
+        Some(verdict) => vec![badge(verdict, theme), theme.text.on(format!(" {}", review.summary()))],
+        None => stages(review, spinner(canvas.now), theme),
+    };
+    let tally = tally(screen, theme);
+    let mut rows = vec![spread(subject(review, width.saturating_sub(width_of(&meter) + 1), theme), meter, width)];
+    match width_of(&standing) + width_of(&tally) < width {
+        true => rows.push(spread(standing, tally, width)),
+        false if screen.view == View::Triage => rows.extend(wrap(&[standing, vec![blanks(3)], tally].concat(), width)),
+        false => rows.extend(wrap(&standing, width)),
+    }
+    if screen.view != View::Overview {
+        rows.extend(abridged_remarks(review, width, (usize::from(area.height) / 7).max(1), theme));
+    }
+    canvas.rows(take_top(area, rows.len()).inner(Margin::new(1, 0)), &rows);
+}
+
+/// What is compared with what. Where room is short the ids go first, and the word on uncommitted work last.
+fn subject(review: &Review, room: usize, theme: &Theme) -> Spans {
+    let (change, whole) = (&review.change, heading(review));
+    let title = theme.strong.on(&change.title);
+    let full = vec![title.clone(), theme.muted.on(whole.strip_prefix(&change.title).unwrap_or_default())];
+    if width_of(&full) <= room {
+        return full;
+    }
+    let disk = theme.muted.on(if change.includes_uncommitted { " (with uncommitted work)" } else { "" });
+    [clip(vec![title], room.saturating_sub(disk.width())), vec![disk]].concat()
+}
+
+fn badge(verdict: Verdict, theme: &Theme) -> Span<'static> {
+    let ink = match verdict {
+        Verdict::Block => theme.bad,
+        Verdict::Empty | Verdict::Incomplete => theme.warning,
+        Verdict::Pass => theme.good,
+    };
+    Ink(ink.0.bold().reversed()).on(format!(" {verdict} "))
+}
+
+fn stages(review: &Review, spinner: &str, theme: &Theme) -> Spans {
+    let (current, check) = match review.stage {
+        Stage::Context => (0, None),
+        Stage::Analysis | Stage::Questions => (1, None),
+        Stage::FirstPass => (2, None),
+        Stage::CrossCheck { round: 3.. } => (3, Some("cross-check of disputes")),
+        Stage::CrossCheck { .. } | Stage::Judged | Stage::Done => (3, Some("cross-check")),
+    };
+    let check = check.or((review.plan.passes > 1).then_some("cross-check"));
+    let names = [Some("context"), (current == 1).then_some("questions"), Some("review"), check, Some("verdict")];
+    let spinner = if review.stage == Stage::Questions { "●" } else { spinner };
+    let steps = names.into_iter().enumerate().filter_map(|(place, name)| {
+        let (mark, ink) = match place.cmp(&current) {
+            std::cmp::Ordering::Less => (theme.good.on("✓"), theme.muted),
+            std::cmp::Ordering::Equal => (theme.accent.on(spinner), theme.selected),
+            std::cmp::Ordering::Greater => (theme.muted.on("○"), theme.muted),
+        };
+        Some([mark, ink.on(format!(" {}  ", name?))])
+    });
+    steps.flatten().collect()
+}
+
+/// `queued 1 · skipped 1 · left 2` once the user has decided anything, and until then the way to triage.
+fn tally(screen: &ReviewScreen, theme: &Theme) -> Spans {
+    let review = &screen.review;
+    let counted = review.findings().filter(|f| f.triage != Triage::Undecided || f.status() != Status::Refuted);
+    let decisions: Vec<_> = counted.map(|finding| finding.triage).collect();
+    let [queued, skipped, left] = [Triage::Queued, Triage::Skipped, Triage::Undecided]
+        .map(|triage| decisions.iter().filter(|d| **d == triage).count());
+    match (queued + skipped, left) {
+        (0, 1..) if screen.view == View::Live && review.judged.is_some() => {
+            let key = key_for(Action::Review(ReviewAction::Triage));
+            vec![theme.selected.on(key), theme.strong.on(format!(" to triage {}", count(left, "finding")))]
+        }
+        (0, _) => Vec::new(),
+        _ => vec![theme.muted.on(format!("queued {queued} · skipped {skipped} · left {left}"))],
+    }
+}
+
+/// Every caveat, then every note.
+pub fn remarks(review: &Review, width: usize, theme: &Theme) -> Vec<Row> {
+    let caveats = review.caveats().into_iter().flat_map(|caveat| marks::caveat(&caveat, width, theme));
+    caveats.chain(review.notes().flat_map(|note| marks::note(note, width, theme))).collect()
+}
+
+fn abridged_remarks(review: &Review, width: usize, room: usize, theme: &Theme) -> Vec<Row> {
+    let mut rows = remarks(review, width, theme);
+    if rows.len() > room {
+        rows.truncate(room);
+        let pointer =
+            vec![theme.accent.on(key_for(Action::Review(ReviewAction::Overview))), theme.muted.on(" for more")];
+        let last = rows.pop().unwrap_or_default();
+        rows.push(spread(last.spans, pointer, width));
+    }
+    rows
+}

@@ -1,0 +1,143 @@
+//! Dialogs, drawn over a dimmed screen.
+
+use ratatui::layout::{Constraint, Margin, Rect};
+use ratatui::style::{Color, Modifier};
+use ratatui::widgets::{Clear, Widget};
+
+use super::canvas::{Canvas, Labels, inner_width, take_top};
+use super::clock::spinner;
+use super::hints::{help, hints};
+use super::memo::Memo;
+use super::theme::Theme;
+use super::wrap::{Row, wrap};
+use super::{markdown, marks, picker};
+use crate::app::{App, Field, Overlay, PICKER_ROWS, Pane, Purpose, Question, Scroll};
+use crate::text::count;
+
+const NARROW: u16 = 68;
+const WIDE: u16 = 92;
+/// Kept blank around a dialog, so that its border is not taken for one behind it.
+const HALO: Margin = Margin::new(2, 1);
+const EDITOR_ROWS: usize = 10;
+
+pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, overlay: &Overlay, queue: &mut Memo<(String, usize)>) {
+    for place in area.positions() {
+        let behind = &mut canvas.buffer[place];
+        (behind.fg, behind.modifier) = (Color::Reset, Modifier::DIM);
+    }
+    let theme = canvas.theme;
+    let is_wide = matches!(
+        overlay,
+        Overlay::Help(_) | Overlay::Picker(_) | Overlay::Queue(_) | Overlay::Prompt(Purpose::Comment(_), _)
+    );
+    let inset = if area.width >= NARROW { area.width - 2 * HALO.horizontal } else { area.width };
+    let column = area.centered_horizontally(Constraint::Length(inset.min(if is_wide { WIDE } else { NARROW })));
+    let (mut dialog, width) = (Dialog { canvas, column, app }, inner_width(column));
+    match overlay {
+        Overlay::Help(scroll) => dialog.text("Keys", &help(app, width, theme), *scroll),
+        Overlay::Queue(scroll) => {
+            let text = app.queue_markdown();
+            dialog.text("Queue", queue.rows((text.clone(), width), || markdown::render(&text, width, theme)), *scroll);
+        }
+        Overlay::Picker(choosing) => {
+            let inner = dialog.open(&picker::title(choosing, &app.start), PICKER_ROWS + 1);
+            picker::draw(canvas, inner, choosing, &app.start);
+        }
+        Overlay::Prompt(purpose, field) => dialog.prompt(*purpose, field),
+        Overlay::Preparing => {
+            let said =
+                [theme.accent.on(spinner(app.now)), theme.text.on(" Collecting the change and planning its review…")];
+            dialog.text("Starting", &wrap(&said, width), Scroll::default());
+        }
+        Overlay::Confirm(question) => {
+            let (title, rows) = ask(question, app, width, theme);
+            dialog.text(title, &rows, Scroll::default());
+        }
+        Overlay::Problem(problem) => {
+            dialog.text(
+                "That did not work",
+                &marks::trouble(&problem.message, &problem.hint, width, theme),
+                Scroll::default(),
+            );
+        }
+    }
+}
+
+struct Dialog<'a, 'b> {
+    canvas: &'a mut Canvas<'b>,
+    column: Rect,
+    app: &'a App,
+}
+
+impl Dialog<'_, '_> {
+    /// Draws an empty dialog with its keys, and returns the room inside it.
+    fn open(&mut self, title: &str, rows: usize) -> Rect {
+        let (theme, height) = (self.canvas.theme, (rows + 2).min(self.column.height.into()) as u16);
+        let area = Rect { y: self.column.y + (self.column.height - height) * 2 / 5, height, ..self.column };
+        let halo = area.outer(HALO).intersection(Rect {
+            y: self.column.y,
+            height: self.column.height,
+            ..self.canvas.buffer.area
+        });
+        Clear.render(halo, self.canvas.buffer);
+        // The half of a wide glyph that lies outside the dialog would reach into it.
+        for row in halo.rows().filter(|row| row.x > 0) {
+            let beside = &mut self.canvas.buffer[(row.x - 1, row.y)];
+            if theme.text.on(beside.symbol()).width() > 1 {
+                beside.reset();
+            }
+        }
+        let labels = Labels { bottom: hints(self.app, inner_width(area), theme), ..Labels::titled(title, true, theme) };
+        self.canvas.frame(area, labels)
+    }
+
+    fn text(&mut self, title: &str, rows: &[Row], scroll: Scroll) {
+        let inner = self.open(title, rows.len());
+        self.canvas.scrolled(Pane::Dialog, inner, &[rows], scroll);
+    }
+
+    fn prompt(&mut self, purpose: Purpose, field: &Field) {
+        let (title, guidance) = match purpose {
+            Purpose::Files => {
+                ("Named files".to_owned(), "Files or folders, with blanks between. A dot means this folder.")
+            }
+            Purpose::Patch => ("A patch file".to_owned(), "The path of a unified diff."),
+            Purpose::Instructions => ("Custom instructions".to_owned(), "They go with whatever you review."),
+            Purpose::Comment(id) => (format!("Comment for {id}"), "Accepting also queues the finding."),
+            Purpose::SavePath => ("Save the queue".to_owned(), "The path of the Markdown file to write."),
+        };
+        let mut guidance = wrap(&[self.canvas.theme.muted.on(guidance)], inner_width(self.column));
+        guidance.push(Row::default());
+        let mut inner = self.open(&title, guidance.len() + if field.has_lines() { EDITOR_ROWS } else { 1 });
+        if usize::from(inner.height) > guidance.len() {
+            self.canvas.rows(take_top(&mut inner, guidance.len()), &guidance);
+        }
+        field.widget().render(inner, self.canvas.buffer);
+    }
+}
+
+fn ask(question: &Question, app: &App, width: usize, theme: &Theme) -> (&'static str, Vec<Row>) {
+    let said = |text: &str| wrap(&[theme.text.on(text)], width);
+    match question {
+        Question::Spend(plan) => {
+            let why = said("This review is larger than your config lets start unasked.");
+            ("Start this review?", [why, marks::plan(plan, width, theme)].join(&Row::default()))
+        }
+        Question::Stop => ("Stop the review?", said("Every model stops. What was found stays, and triage goes on.")),
+        Question::Overwrite(path) => ("Overwrite the file?", said(&format!("{} already exists.", path.display()))),
+        Question::Quit => ("Quit?", losses(app).iter().flat_map(|loss| said(loss)).collect()),
+        Question::NewReview => ("Leave this review?", losses(app).iter().flat_map(|loss| said(loss)).collect()),
+    }
+}
+
+fn losses(app: &App) -> Vec<String> {
+    let Some(screen) = app.review_screen() else {
+        return Vec::new();
+    };
+    let running = "The review is still running, and will be stopped. Finished calls are kept for the next run.";
+    let mut losses: Vec<_> = screen.is_running().then(|| running.to_owned()).into_iter().collect();
+    if let queued @ 1.. = screen.triage.unexported(&screen.review) {
+        losses.push(format!("The queue holds {} that you have not saved or copied.", count(queued, "finding")));
+    }
+    if losses.is_empty() { vec!["The review has just ended.".to_owned()] } else { losses }
+}

@@ -1,0 +1,150 @@
+//! The overview: all of a review but its findings.
+
+use ratatui::layout::Rect;
+
+use super::canvas::{Canvas, Labels, inner_width};
+use super::memo::Memo;
+use super::theme::Theme;
+use super::wrap::{Row, Spans, blanks, clip, fit, hang, wrap};
+use super::{header, markdown, marks};
+use crate::app::{Pane, ReviewScreen};
+use crate::context::{Context, Place, SymbolEdit};
+use crate::providers::Usage;
+use crate::review::export::heading;
+use crate::review::{FileStatus, Member, Review, Stage};
+use crate::text::{count, dollars, tokens};
+
+const WIDEST_TEXT: usize = 120;
+const MOST_LISTED: usize = 12;
+
+/// All that the overview's rows depend on. Streamed text is no part of it.
+#[derive(PartialEq)]
+pub struct Revision {
+    width: usize,
+    stage: Stage,
+    has_context: bool,
+    ended_turns: usize,
+    usage: Usage,
+    remarks: Vec<Row>,
+}
+
+pub fn draw(canvas: &mut Canvas, area: Rect, screen: &ReviewScreen, memo: &mut Memo<Revision>) {
+    let (theme, review, width) = (canvas.theme, &screen.review, inner_width(area).min(WIDEST_TEXT));
+    let remarks = header::remarks(review, width, theme);
+    let revision = Revision {
+        width,
+        stage: review.stage,
+        has_context: review.context.is_some(),
+        ended_turns: review.turns.iter().filter(|turn| !turn.is_running()).count(),
+        usage: review.usage(),
+        remarks: remarks.clone(),
+    };
+    let rows = memo.rows(revision, || {
+        let sections = [
+            ("Caveats and notes", remarks),
+            ("Conclusion", answer(review, Member::SUMMARIZER, review.conclusion(), width, theme)),
+            ("Analysis", answer(review, Member::ANALYZER, review.analysis(), width, theme)),
+            ("Cost", cost(review, width, theme)),
+            ("Context", review.context.as_ref().map(|found| context(found, width, theme)).unwrap_or_default()),
+            ("Coverage", coverage(review, width, theme)),
+        ];
+        let sections = sections.into_iter().filter(|(_, rows)| !rows.is_empty());
+        let titled: Vec<_> =
+            sections.map(|(title, rows)| [vec![theme.selected.on(title).into()], rows].concat()).collect();
+        titled.join(&Row::default())
+    });
+    let inner = canvas.frame(area, Labels::titled("Overview", true, theme));
+    canvas.scrolled(Pane::Overview, inner, &[rows], screen.overview);
+}
+
+fn answer(review: &Review, role: Member, text: Option<String>, width: usize, theme: &Theme) -> Vec<Row> {
+    let is_coming = review.stage < Stage::Done && review.plan.members().any(|member| member == role);
+    match text {
+        Some(text) => markdown::render(&text, width, theme),
+        None if is_coming => {
+            wrap(&[theme.muted.on(format!("The {} has not finished yet.", review.plan.name_of(role)))], width)
+        }
+        None => Vec::new(),
+    }
+}
+
+fn cost(review: &Review, width: usize, theme: &Theme) -> Vec<Row> {
+    const NAME_COLUMN: usize = 14;
+    let columns = |[input, cached, output, price]: [&str; 4]| format!("{input:>8}{cached:>8}{output:>8}{price:>9}");
+    let row = |name: Spans, usage: Usage, model: String| {
+        let [input, cached, output] = [usage.input_tokens, usage.cached_tokens, usage.output_tokens].map(tokens);
+        let price = usage.cost_usd.map_or_else(|| "unknown".to_owned(), dollars);
+        let figures =
+            vec![theme.text.on(columns([&input, &cached, &output, &price])), blanks(3), theme.muted.on(model)];
+        Row::from(clip([fit(name, NAME_COLUMN), figures].concat(), width))
+    };
+    let plan = &review.plan;
+    let models =
+        plan.seats.iter().map(|seat| seat.model.clone()).chain(plan.roles.iter().map(|role| role.models.join(", ")));
+    let members = plan
+        .members()
+        .zip(models)
+        .map(|(member, model)| row(vec![marks::name(member, plan, theme)], review.usage_of(member), model));
+    let headings =
+        vec![theme.muted.on(format!("{:NAME_COLUMN$}{}", "tokens", columns(["in", "cached", "out", "dollars"])))];
+    let total = row(vec![theme.strong.on("total")], review.usage(), format!("at {} depth", plan.depth));
+    std::iter::once(headings.into()).chain(members).chain([total]).collect()
+}
+
+fn context(context: &Context, width: usize, theme: &Theme) -> Vec<Row> {
+    let symbols = context.symbols.iter().map(|symbol| {
+        let edit = match symbol.edit {
+            SymbolEdit::Removed => "removed",
+            SymbolEdit::Signature => "new signature",
+            SymbolEdit::Moved => "moved",
+            SymbolEdit::Body => "changed",
+            SymbolEdit::Added => "new",
+        };
+        let outside = symbol.callers.iter().filter(|caller| caller.place == Place::OutsideChange).count();
+        let callers =
+            if outside > 0 { format!(", {} outside the change", count(outside, "caller")) } else { String::new() };
+        (symbol.name.clone(), format!("{}:{} · {edit}{callers}", symbol.path, symbol.line))
+    });
+    let modules = context.modules.iter().map(|module| {
+        let (lines, callers) =
+            (count(module.changed_lines as usize, "changed line"), count(module.callers as usize, "caller"));
+        (module.folder.clone(), format!("{lines}, {callers}"))
+    });
+    let groups: [(&str, Vec<_>); 4] = [
+        ("symbols", symbols.collect()),
+        ("folders", modules.collect()),
+        ("history", context.commits.iter().map(|commit| (commit.id.short(), commit.subject.clone())).collect()),
+        ("docs", context.docs.iter().map(|doc| (doc.path.clone(), String::new())).collect()),
+    ];
+    let mut rows = Vec::new();
+    for (title, mut items) in groups {
+        if items.len() > MOST_LISTED {
+            let more = items.split_off(MOST_LISTED).len();
+            items.push((format!("and {more} more"), String::new()));
+        }
+        for (place, (name, about)) in items.into_iter().enumerate() {
+            let lead = fit(vec![theme.muted.on(if place == 0 { title } else { "" })], 9);
+            rows.extend(hang(&lead, &[theme.text.on(name), blanks(2), theme.muted.on(about)], width));
+        }
+    }
+    if context.cut_short {
+        rows.extend(marks::note("Gathering was cut short, so this may lack something.", width, theme));
+    }
+    rows
+}
+
+fn coverage(review: &Review, width: usize, theme: &Theme) -> Vec<Row> {
+    let is_reading = review.stage <= Stage::FirstPass;
+    let mut files: Vec<_> = review.coverage.0.iter().collect();
+    files.sort_by_key(|(_, status)| (**status == FileStatus::Reviewed, matches!(status, FileStatus::Skipped { .. })));
+    let files = files.into_iter().flat_map(|(path, status)| {
+        let (mark, why) = match status {
+            FileStatus::Reviewed => (theme.good.on("✓ "), theme.text.on("")),
+            FileStatus::Skipped { reason } => (theme.muted.on("– "), theme.muted.on(format!("skipped: {reason}"))),
+            FileStatus::Unreviewed { .. } if is_reading => (theme.muted.on("○ "), theme.muted.on("not read yet")),
+            FileStatus::Unreviewed { reason } => (theme.bad.on("✗ "), theme.bad.on(format!("unreviewed: {reason}"))),
+        };
+        hang(&[mark], &[theme.text.on(path), blanks(2), why], width)
+    });
+    wrap(&[theme.muted.on(heading(review))], width).into_iter().chain(files).collect()
+}
