@@ -4,6 +4,8 @@
 mod changes;
 mod command_line;
 mod cost;
+mod dashboard;
+mod pty;
 mod secrets;
 mod server_faults;
 mod support;

@@ -15,6 +15,12 @@ pub struct Scratch {
     _folder: TempDir,
 }
 
+impl Default for Scratch {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Scratch {
     /// With an empty folder where the repository will be.
     pub fn bare() -> Self {
