@@ -156,6 +156,7 @@ mod linux {
         });
         report(&format!("key to frame while 8 seats stream, {name}"), times.collect());
         println!("  {share:.1}% of a core, {} MB", resident_mb(&pty));
+        println!("  zooming, which wraps a transcript anew: {:.1?}", time_key(&mut pty, "z", "▸ "));
         close(pty);
     }
 

@@ -1,6 +1,6 @@
 //! Routes keys, pastes and the mouse to whatever has the focus.
 
-use crossterm::event::{KeyEvent, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::{Margin, Position};
 
 use super::field::Edit;
@@ -56,8 +56,7 @@ impl App {
         (self.flash, self.start.is_untouched) = (None, false);
         let name = name_of(key);
         let Some(&Binding { action, .. }) = lookup(&self.scopes(), &name) else {
-            self.edit(Edit::Key(key));
-            return Vec::new();
+            return self.press_unbound(key);
         };
         if let Some(reason) = self.obstacle(action) {
             self.flash = Some(Flash::Refused(reason));
@@ -86,6 +85,16 @@ impl App {
             (Action::Review(_) | Action::Triage(_) | Action::Live(_), Screen::Blank | Screen::Start) => None,
         };
         self.take(step)
+    }
+
+    fn press_unbound(&mut self, key: KeyEvent) -> Vec<Effect> {
+        // Over a slow link, Esc and the key after it arrive together, and read as Alt with that key.
+        if key.modifiers.contains(KeyModifiers::ALT) && !self.scopes().contains(&Scope::Typing) {
+            let after = KeyEvent::new(key.code, key.modifiers - KeyModifiers::ALT);
+            return [self.press(KeyCode::Esc.into()), self.press(after)].concat();
+        }
+        self.edit(Edit::Key(key));
+        Vec::new()
     }
 
     fn toggle_mouse(&mut self) -> Effect {

@@ -26,6 +26,7 @@ pub enum StartAction {
     CycleDepth,
     ToggleDisk,
     Instruct,
+    Refresh,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -158,6 +159,7 @@ pub const KEYS: &[(Scope, &[Binding])] = {
             Binding::new(&["d"], Start(StartAction::CycleDepth), "cycle the depth").hint("depth"),
             Binding::new(&["i"], Start(StartAction::Instruct), "write instructions for the panel").hint("instructions"),
             Binding::new(&["w"], Start(StartAction::ToggleDisk), "take uncommitted work in or out of a branch review").hint("disk in/out"),
+            Binding::new(&["r"], Start(StartAction::Refresh), "read the repository again"),
         ]),
         (Scope::Picker, &[
             Binding::new(&["enter"], Dialog(DialogAction::Accept), "review the selected row").hint("review"),
@@ -180,6 +182,7 @@ pub const KEYS: &[(Scope, &[Binding])] = {
             Binding::new(&["enter"], Review(ReviewAction::Submit), "ask; on an empty line, start the seats").hint("ask, or start the seats"),
             Binding::new(&["pgup"], Move(Motion::PageUp), "scroll up").hint("scroll"),
             Binding::new(&["pgdn"], Move(Motion::PageDown), "scroll down"),
+            Binding::new(&["ctrl-c"], Action::Quit, "quit").hint("quit"),
         ]),
         (Scope::Triage, &[
             Binding::new(&["p"], Triage(TriageAction::Queue), "queue the finding").hint("queue"),

@@ -179,7 +179,7 @@ impl StartScreen {
         }
     }
 
-    /// The repository may have changed while a review was on screen.
+    /// Has everything asked again, because the repository may have changed.
     pub(super) fn forget(&mut self) {
         self.known = Known { awaited: std::mem::take(&mut self.known.awaited), ..Known::default() };
     }
@@ -203,6 +203,7 @@ impl StartScreen {
             StartAction::SwitchBox => self.focus = if self.focus == Pane::Modes { Pane::Panel } else { Pane::Modes },
             StartAction::ToggleSeat => self.panel.toggle_seat(),
             StartAction::CycleDepth => self.panel.cycle_depth(),
+            StartAction::Refresh => self.forget(),
             StartAction::ToggleDisk => self.leaves_disk_out = !self.leaves_disk_out,
         }
         None

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::mem::discriminant;
 
 use jiff::Timestamp;
+use ratatui::style::Style;
 
 use super::clock::{seconds_between, spinner, stopwatch};
 use super::markdown::{self, Stream};
@@ -16,6 +17,7 @@ use crate::text::count;
 
 /// After this long with no word, a rate would be a lie.
 const SILENT_SECONDS: i64 = 3;
+const GAP: &[Row] = &[Row { style: Style::new(), alignment: None, spans: Vec::new() }];
 
 #[derive(Default)]
 pub struct Transcripts(HashMap<Member, Transcript>);
@@ -52,18 +54,23 @@ impl Transcripts {
         }
         for (index, turn) in review.turns_of(member).enumerate() {
             if index == transcript.turns.len() {
-                let gap = (index > 0).then(Row::default);
-                let settled = gap.into_iter().chain(opening(turn, review, width, theme)).collect();
-                transcript.turns.push(TurnRows { settled, ..TurnRows::default() });
+                transcript.turns.push(TurnRows { settled: opening(turn, review, width, theme), ..TurnRows::default() });
             }
             transcript.turns[index].catch_up(turn, width, now, theme);
         }
         transcript.closing = closing(review, member, width, theme);
-        let turns = transcript.turns.iter().flat_map(|turn| {
-            let [written, open] = turn.stream.rows();
-            [&turn.settled, written, open, &turn.state]
+
+        // Turns run side by side. Ended ones stack up in the order they ended, so that the tail is one that is talking.
+        let mut turns: Vec<_> = review.turns_of(member).zip(&transcript.turns).collect();
+        turns.sort_by_key(|(turn, _)| match turn.is_running() {
+            false => (false, Some(turn.updated)),
+            true => (true, turn.first_output),
         });
-        turns.chain([transcript.closing.as_slice()]).collect()
+        let parts = turns.into_iter().flat_map(|(_, rows)| {
+            let [written, open] = rows.stream.rows();
+            [GAP, &rows.settled, written, open, &rows.state]
+        });
+        parts.skip(1).chain([transcript.closing.as_slice()]).collect()
     }
 }
 

@@ -46,7 +46,10 @@ pub fn wrap_behind(
         let runs = row
             .chunk_by(|a, b| a.1 == b.1)
             .map(|run| Span::styled(run.iter().map(|(glyph, _)| *glyph).collect::<String>(), run[0].1));
-        rows.push(before.iter().cloned().chain(runs).collect());
+        let mut spans: Spans = before.iter().cloned().chain(runs).collect();
+        // A transcript keeps its rows for the whole review.
+        spans.shrink_to_fit();
+        rows.push(spans.into());
         rest = &after[after.iter().take_while(|(glyph, _)| *glyph == " ").count()..];
     }
     rows

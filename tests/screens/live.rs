@@ -2,10 +2,10 @@ use crossterm::event::{KeyModifiers, MouseEvent, MouseEventKind};
 use magpie_tui::app::{Effect, Message};
 use magpie_tui::config::Severity;
 use magpie_tui::git::Change;
-use magpie_tui::review::{Command, Event, Failure, FailureKind, Plan, SeatId, ShardId, Stage, TurnId};
+use magpie_tui::review::{Command, Event, Failure, FailureKind, Plan, SeatId, ShardId, Stage, Task, TurnId};
 use ratatui::style::Color;
 
-use crate::sample::{SEATS, change, judged, midway, plan, raises, reading, review_of, stage, streams, usage};
+use crate::sample::{SEATS, change, judged, midway, plan, raises, reading, review_of, seat, stage, streams, usage};
 
 fn items(numbers: std::ops::Range<usize>) -> String {
     numbers.map(|n| format!("- item {n}.\n")).collect()
@@ -24,6 +24,20 @@ fn the_wheel_scrolls_the_pane_under_it_and_leaves_the_focus_alone() {
     let mut window = reading(&SEATS);
     let wheel = MouseEvent { kind: MouseEventKind::ScrollUp, column: 50, row: 8, modifiers: KeyModifiers::NONE };
     window.see([streams(1, &items(0..50))]).tell(Message::Pointed(wheel)).lacks("item 49.").shows("[1] ada");
+}
+
+#[test]
+fn of_several_turns_at_once_the_tail_shows_one_that_is_still_talking() {
+    let mut window = reading(&["ada"]);
+    let begins =
+        |turn| Event::TurnStarted { turn: TurnId(turn), member: seat(0), task: Task::Read { shard: ShardId(turn) } };
+    window.see((1..20).map(begins)).see([streams(0, "Still going"), streams(1, &items(0..50))]).shows("item 49.");
+    window.see([Event::TurnFinished { turn: TurnId(1), reused: false }]).shows("Still going");
+}
+
+#[test]
+fn esc_and_a_key_that_arrive_together_are_two_keys() {
+    midway().press("? alt-2").shows("[2] bo");
 }
 
 #[test]

@@ -101,6 +101,13 @@ fn the_first_entry_with_changes_is_selected_unless_the_user_has_moved() {
 }
 
 #[test]
+fn the_repository_can_be_read_again() {
+    let mut window = start_screen();
+    answer_queries(window.press("r"), &Survey { branch: Some("hotfix".into()), ..survey() });
+    window.shows("shop › hotfix");
+}
+
+#[test]
 fn a_large_plan_starts_only_with_consent() {
     let large = || Message::Prepared(Ok(Arc::new(Plan { needs_consent: true, ..plan(&SEATS) })));
     let mut window = start_screen();
