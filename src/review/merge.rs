@@ -8,8 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{FindingId, Report};
 
 /// While reports are still coming, the weights of words are rough, so only a clear match joins.
-const JOIN_AT_ONCE: f64 = 0.35;
-const JOIN_AT_THE_END: f64 = 0.22;
+const JOIN_AT_ONCE: f64 = 0.45;
+const JOIN_AT_THE_END: f64 = 0.19;
 /// An author that wrote two reports most likely meant two things.
 const SAME_AUTHOR: f64 = -0.15;
 const SAME_LINES: f64 = 0.05;
@@ -149,10 +149,15 @@ fn closeness(a: &Report, b: &Report) -> Option<f64> {
     Some(author + place)
 }
 
+/// A title mostly repeats its body, so it adds only the words that the body lacks.
 fn words_of(report: &Report) -> BTreeMap<String, u32> {
+    words_in(&report.claim.title).into_iter().chain(words_in(&report.claim.body)).collect()
+}
+
+fn words_in(text: &str) -> BTreeMap<String, u32> {
     let mut spaced = String::new();
     let mut previous = ' ';
-    for c in report.claim.title.chars().chain([' ']).chain(report.claim.body.chars()) {
+    for c in text.chars() {
         // Identifiers come apart into words. Chinese and Japanese have no blanks, so each two characters are a word.
         let is_ideograph = |c: char| c >= '\u{3040}' && c.is_alphabetic();
         if is_ideograph(c) {

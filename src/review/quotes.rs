@@ -75,7 +75,7 @@ impl Code<'_> {
     }
 
     /// The whole file, with its diff laid over it.
-    fn lines_of(&self, path: &str) -> Vec<DiffLine> {
+    pub fn lines_of(&self, path: &str) -> Vec<DiffLine> {
         overlay(&self.snapshot.read(Side::New, path).unwrap_or_default(), self.change.file(path))
     }
 
@@ -182,7 +182,7 @@ fn best_match(lines: &[DiffLine], quote: &[String], cited: Option<u32>) -> Optio
     Some(Anchor { side, line, end_line, excerpt: widen(lines, rows, EXCERPT_MARGIN).to_vec() })
 }
 
-fn widen(lines: &[DiffLine], rows: Range<usize>, margin: usize) -> &[DiffLine] {
+pub fn widen(lines: &[DiffLine], rows: Range<usize>, margin: usize) -> &[DiffLine] {
     &lines[rows.start.saturating_sub(margin)..lines.len().min(rows.end + margin)]
 }
 

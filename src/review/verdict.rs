@@ -124,11 +124,19 @@ impl Review {
 
     /// What stands beside the verdict: `1 P1, 2 P2 · 8 of 9 files reviewed, 1 skipped · 2 of 3 seats finished`.
     pub fn summary(&self) -> String {
-        let mut by_severity = BTreeMap::new();
-        for finding in self.findings().filter(|finding| finding.status() != Status::Refuted) {
-            *by_severity.entry(finding.severity()).or_insert(0) += 1;
+        let standing = self.findings().filter(|finding| finding.status() != Status::Refuted);
+        let (mut by_severity, mut questions, mut pre_existing) = (BTreeMap::new(), 0, 0);
+        for finding in standing {
+            *match (finding.is_question(), finding.is_pre_existing()) {
+                (true, _) => &mut questions,
+                (_, true) => &mut pre_existing,
+                _ => by_severity.entry(finding.severity()).or_insert(0),
+            } += 1;
         }
-        let counts: Vec<_> = by_severity.iter().rev().map(|(severity, n)| format!("{n} {severity}")).collect();
+        let counts: Vec<_> = (by_severity.iter().rev().map(|(severity, n)| format!("{n} {severity}")))
+            .chain((questions > 0).then(|| count(questions, "question")))
+            .chain((pre_existing > 0).then(|| format!("{pre_existing} pre-existing")))
+            .collect();
         let findings = match self.verdict() {
             _ if !counts.is_empty() => Some(counts.join(", ")),
             Some(Verdict::Pass) => Some("no findings".to_owned()),

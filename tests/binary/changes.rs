@@ -24,7 +24,7 @@ fn clone_with(scratch: &Scratch, options: &str) {
 fn prompt(scratch: &Scratch, args: &[&str]) -> String {
     let server = Server::start(|_| Reply::done());
     scratch.seat(&server, &["a"], "");
-    assert_eq!(scratch.review(&[args, &["--depth", "quick"]].concat()).verdict(), "pass 0");
+    assert_eq!(scratch.review(&[args, &["--depth", "quick", "--skip-context"]].concat()).verdict(), "pass 0");
     server.requests()[0].question().to_owned()
 }
 
@@ -263,6 +263,12 @@ fn an_empty_file_a_mode_change_and_a_rename_are_listed_as_such() {
     scratch.sh("touch e && git add e && chmod +x b.rs && git mv a.rs c.rs");
     let listed = [r#"b.rs ["mode change 100644 → 100755"]"#, r#"c.rs ["renamed from a.rs"]"#, r#"e ["empty file"]"#];
     assert_eq!(scratch.review(&[]).rows("files", &["path", "remarks"]), listed);
+}
+
+#[test]
+fn a_small_change_is_shown_with_the_code_around_it() {
+    let shown = prompt(&Scratch::edited(), &[]);
+    assert!(shown.contains("@@\n75  let a75 ") && shown.contains("125  let a125 = load(125);\n</diff>"), "{shown}");
 }
 
 #[test]

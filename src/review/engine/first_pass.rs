@@ -11,6 +11,7 @@ use super::{planner, shards};
 use crate::context::Context;
 use crate::providers::Message;
 use crate::review::prompt::listing::Piece;
+use crate::review::quotes::Code;
 use crate::review::{Event, Failure, FailureKind, Halt, Member, SeatId, ShardId, Task};
 use crate::text::Digest;
 
@@ -178,7 +179,9 @@ impl<'a> FirstPass<'a> {
         let mut pieces = part.pieces.clone();
         let (place, files) = (twin.unwrap_or(part.seat.0), pieces.len());
         pieces.rotate_left(place * (files / seats.len()).max(1) % files);
+        let code = Code { change: &self.engine.caller.change, snapshot: &self.engine.caller.snapshot };
         self.engine.brief.first_pass(
+            &code,
             &pieces,
             self.context,
             self.discussion,

@@ -23,7 +23,7 @@ use crate::review::{
 };
 
 /// Context is what is ready this long after the review was asked for, or after collecting the change if that was slow.
-const CONTEXT_WAIT: Duration = Duration::from_millis(170);
+const CONTEXT_WAIT: Duration = Duration::from_millis(220);
 const LEAST_CONTEXT_WAIT: Duration = Duration::from_millis(80);
 /// How long a finished headless review waits for an analysis that is still coming.
 const ANALYZER_GRACE: Duration = Duration::from_secs(10);

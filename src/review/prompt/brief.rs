@@ -1,5 +1,6 @@
 //! Composes each request. What seats share comes first and what sets one apart comes last, for the vendors' caches.
 
+use std::ops::Not;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -16,7 +17,7 @@ use crate::text::{Digest, count, secrets, truncate};
 /// The analyzer reads the rest with its tools.
 const MAX_OVERVIEW_BYTES: usize = 48 << 10;
 const MAX_DESCRIPTION_WIDTH: usize = 3000;
-const VERIFIER_MARGIN: usize = 15;
+const VERIFIER_MARGIN: usize = 25;
 
 pub struct Brief {
     pub rules: Rules,
@@ -45,6 +46,10 @@ impl Candidate {
             severity: Severity,
             title: &'a str,
             body: &'a str,
+            #[serde(skip_serializing_if = "Not::not")]
+            question: bool,
+            #[serde(skip_serializing_if = "Not::not")]
+            pre_existing: bool,
         }
         let claim = &report.claim;
         let at = report.location() + if report.is_misquoted() { " (the quote is not in the code)" } else { "" };
@@ -54,6 +59,8 @@ impl Candidate {
             severity: claim.severity,
             title: &claim.title,
             body: &claim.body,
+            question: claim.question,
+            pre_existing: claim.pre_existing,
         };
         Self { id, content: json(&shown) }
     }
@@ -169,8 +176,7 @@ impl Brief {
         )
     }
 
-    fn diff(&self, pieces: &[Piece], of_the_rest: &str) -> String {
-        let listings: String = pieces.iter().map(|piece| listing::piece(&self.change, piece)).collect();
+    fn diff(&self, pieces: &[Piece], listings: &str, of_the_rest: &str) -> String {
         let is_elsewhere = |(index, _): &(usize, &ChangedFile)| pieces.iter().all(|piece| piece.file != *index);
         let others = listing::names(self.change.files.iter().enumerate().filter(is_elsewhere).map(|(_, file)| file));
         let what = if self.change.base.is_some() { "The change" } else { "The code, which has no earlier version" };
@@ -180,6 +186,7 @@ impl Brief {
     /// `discussion` is what the analyzer and the user said beforehand.
     pub fn first_pass(
         &self,
+        code: &Code,
         pieces: &[Piece],
         context: &Context,
         discussion: &str,
@@ -191,8 +198,8 @@ impl Brief {
         paragraphs([
             &self.rules_for(&paths),
             &self.description(),
-            &self.diff(pieces, "Also changed, and not yours to cover:"),
-            &labelled("Pointers, matched by name alone:", &context.pointers(&paths)),
+            &self.diff(pieces, &listing::roomy(code, pieces), "Also changed, and not yours to cover:"),
+            &context.pointers(&paths),
             &labelled("What an analyzer made of the change, and what the person asked it:", discussion),
             &self.instructions(),
             &labelled("Other reviewers cover the rest. Spend your effort here:", lens),
@@ -207,8 +214,12 @@ impl Brief {
         paragraphs([
             self.templates.get(if round == 2 { "cross-check" } else { "debate" }),
             self.templates.get("format-check"),
+            self.templates.get("format-peer"),
             &Candidate::list(candidates),
-            &labelled("Your own findings:", &own.join("\n")),
+            &labelled(
+                "For reference, the findings that you raised. They need an answer only if they are candidates:",
+                &own.join("\n"),
+            ),
             "End with <done/>.",
         ])
     }
@@ -241,7 +252,7 @@ impl Brief {
         };
         let pieces: Vec<_> = pieces.take_while(fits).collect();
         let paths: Vec<_> = pieces.iter().map(|piece| piece.path(&self.change)).collect();
-        let diff = self.diff(&pieces, "Also changed:");
+        let diff = self.diff(&pieces, &listing::pieces(&self.change, &pieces), "Also changed:");
         paragraphs([
             &self.description(),
             &diff,
@@ -267,7 +278,7 @@ impl Brief {
         paragraphs([
             &self.description(),
             &verdict.unwrap_or_default(),
-            &labelled("The most pressing findings:", &findings.join("\n")),
+            &labelled("The findings, most pressing first:", &findings.join("\n")),
             "Write the conclusion now.",
         ])
     }

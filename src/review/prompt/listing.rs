@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use crate::git::{Change, ChangedFile, DiffLine, LineKind};
+use crate::review::quotes::{Code, widen};
 
 pub const LEGEND: &str =
     "Each line has its number, then + if added or - if removed. A removed line has its old number.";
@@ -57,7 +58,7 @@ pub fn lines<'a>(lines: impl IntoIterator<Item = &'a DiffLine>) -> String {
     })
 }
 
-pub fn piece(change: &Change, piece: &Piece) -> String {
+fn header(change: &Change, piece: &Piece) -> String {
     let file = &change.files[piece.file];
     let mut facts: Vec<_> =
         file.language().map(|language| language.name.to_owned()).into_iter().chain(file.remarks()).collect();
@@ -66,9 +67,39 @@ pub fn piece(change: &Change, piece: &Piece) -> String {
         facts.push("only part of its diff".to_owned());
     }
     let facts = if facts.is_empty() { String::new() } else { format!(" ({})", path(&facts.join("; "))) };
-    let mut listing = format!("=== {}{facts}\n", path(&file.path));
-    let mut first_row = 0;
-    for hunk in &file.hunks {
+    format!("=== {}{facts}\n", path(&file.path))
+}
+
+pub fn pieces(change: &Change, pieces: &[Piece]) -> String {
+    pieces.iter().map(|one| piece(change, one)).collect()
+}
+
+/// [`pieces`], with more of the code around a small change. That saves a round of tool calls, which would resend the prompt.
+pub fn roomy(code: &Code, all: &[Piece]) -> String {
+    const MAX_BYTES: usize = 5 << 10;
+    let (change, narrow) = (code.change, pieces(code.change, all));
+    let is_whole = |piece: &Piece| *piece == Piece::whole(piece.file, &change.files[piece.file]);
+    if narrow.len() > MAX_BYTES / 2 || all.len() < change.reviewable().count() || !all.iter().all(is_whole) {
+        return narrow;
+    }
+    let files: Vec<_> = all.iter().map(|piece| (header(change, piece), code.lines_of(piece.path(change)))).collect();
+    let with_margin =
+        |margin| files.iter().map(|(header, file)| header.clone() + &near_changes(file, margin)).collect::<String>();
+    [25, 10].into_iter().map(with_margin).find(|listing| listing.len() <= MAX_BYTES).unwrap_or(narrow)
+}
+
+fn near_changes(file: &[DiffLine], margin: usize) -> String {
+    let is_near = |row: &usize| widen(file, *row..row + 1, margin).iter().any(|line| line.kind != LineKind::Context);
+    let shown: Vec<_> = (0..file.len()).filter(is_near).map(|row| &file[row]).collect();
+    shown
+        .chunk_by(|line, next| next.new <= line.new + 1)
+        .map(|run| format!("@@\n{}", lines(run.iter().copied())))
+        .collect()
+}
+
+pub fn piece(change: &Change, piece: &Piece) -> String {
+    let (mut listing, mut first_row) = (header(change, piece), 0);
+    for hunk in &change.files[piece.file].hunks {
         let within = |row: usize| row.saturating_sub(first_row).min(hunk.lines.len());
         let shown = &hunk.lines[within(piece.rows.start)..within(piece.rows.end)];
         if !shown.is_empty() {

@@ -28,7 +28,7 @@ const REPLACEABLE: &[(&str, &str)] = built_in![
     "lens-antagonist"
 ];
 /// The parser depends on these, so they are added to whatever the user writes.
-const FORMATS: &[(&str, &str)] = built_in!["format-finding", "format-check", "format-reply"];
+const FORMATS: &[(&str, &str)] = built_in!["format-finding", "format-check", "format-peer", "format-reply"];
 
 /// The prompts by name: ours, except where the user has a file of that name.
 #[derive(Debug, Serialize)]
