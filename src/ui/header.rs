@@ -18,7 +18,9 @@ use crate::text::{count, dollars, tokens};
 pub fn draw(canvas: &mut Canvas, area: &mut Rect, screen: &ReviewScreen) {
     let (theme, review, width) = (canvas.theme, &screen.review, usize::from(area.width).saturating_sub(2));
     let usage = review.usage();
-    let cost = usage.cost_usd.map_or_else(|| format!("{} tokens, cost unknown", tokens(usage.tokens())), dollars);
+    // Until a call has been counted, only the plan can tell whether the price is known.
+    let price = usage.cost_usd.filter(|_| usage.tokens() > 0 || review.plan.estimate.cost_usd.is_some());
+    let cost = price.map_or_else(|| format!("{} tokens, cost unknown", tokens(usage.tokens())), dollars);
     let stopped = review.turns.iter().map(|turn| turn.updated).max().unwrap_or(review.started);
     let end = review.judged.unwrap_or(if screen.is_busy() { canvas.now } else { stopped });
     let meter = vec![theme.muted.on(format!("{} · {cost}", stopwatch(review.started, end)))];

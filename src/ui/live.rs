@@ -96,9 +96,7 @@ fn draw_pane(
     labels.title.extend(standing(review, member, canvas.now, theme));
     if let Member::Seat(seat) = member {
         let about = match review.seat_state(seat) {
-            SeatState::Reading { shards_done, shards: shards @ 2.. } => {
-                Some(format!("{shards_done} of {shards} shards"))
-            }
+            SeatState::Reading { shards_done, shards: shards @ 2.. } => Some(format!("{shards_done}/{shards}")),
             _ => review.plan.seats.get(seat.0).map(|seat| seat.model.clone()),
         };
         labels.top_right.extend(about.map(|about| theme.muted.on(about)));

@@ -73,7 +73,11 @@ fn cost(review: &Review, width: usize, theme: &Theme) -> Vec<Row> {
     let columns = |[input, cached, output, price]: [&str; 4]| format!("{input:>8}{cached:>8}{output:>8}{price:>9}");
     let row = |name: Spans, usage: Usage, model: String| {
         let [input, cached, output] = [usage.input_tokens, usage.cached_tokens, usage.output_tokens].map(tokens);
-        let price = usage.cost_usd.map_or_else(|| "unknown".to_owned(), dollars);
+        let price = match usage.cost_usd {
+            None => "unknown".to_owned(),
+            Some(_) if usage.tokens() == 0 => "–".to_owned(),
+            Some(usd) => dollars(usd),
+        };
         let figures =
             vec![theme.text.on(columns([&input, &cached, &output, &price])), blanks(3), theme.muted.on(model)];
         Row::from(clip([fit(name, NAME_COLUMN), figures].concat(), width))

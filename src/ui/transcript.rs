@@ -89,6 +89,8 @@ impl TurnRows {
             }
             match entry {
                 Entry::Streaming(text) if is_last => self.stream.advance(text, width, theme),
+                // A call that is retried tends to fail the same way each time.
+                Entry::Notice(_) if index > 0 && *entry == turn.entries[index - 1] => self.settled_entries = index + 1,
                 _ => {
                     self.settled.extend(entry_rows(entry, width, theme));
                     (self.settled_entries, self.stream) = (index + 1, Stream::default());

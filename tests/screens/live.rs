@@ -66,6 +66,7 @@ fn an_unknown_price_is_never_shown_as_a_sum() {
     let mut window = midway();
     window.shows("$0.04").see([Event::UsageCounted { turn: TurnId(0), usage: usage(None) }]);
     window.shows("cost unknown").lacks("$0.04").press("o").shows("600  unknown");
+    review_of(change(), Plan { estimate: usage(None), ..plan(&SEATS) }).shows("cost unknown").lacks("$");
 }
 
 #[test]
