@@ -182,6 +182,30 @@ fn the_layout_follows_the_window_down_to_one_cell_and_back() {
 }
 
 #[test]
+fn a_key_that_arrives_with_a_resize_is_not_held_back() {
+    let (scratch, _server) = stuck_panel();
+    let mut pty = mid_review(&scratch);
+    for columns in 100..120 {
+        pty.send("o").resize(columns, 35);
+        pty.wait_until("the key", |pty| {
+            pty.text().contains("Overview") == (columns % 2 == 0) && pty.text().contains("? help")
+        });
+    }
+}
+
+#[test]
+fn a_long_paste_arrives_whole() {
+    let (scratch, server) = finishing_panel();
+    let pasted = format!("{}the end", "q 文\t".repeat(3_000));
+    let mut pty = open(&scratch, &[]);
+    pty.wait_for("▸ Uncommitted").send("i").paste(&pasted).wait_for("the end").send("\r\r").wait_for("BLOCK");
+    assert_eq!(
+        server.requests().iter().find(|request| request.is_reading()).unwrap().body.to_string().matches("q 文").count(),
+        3_000
+    );
+}
+
+#[test]
 fn a_signal_mid_review_restores_the_terminal_and_saves_the_session() {
     for signal in [Signal::TERM, Signal::HUP, Signal::INT] {
         let (scratch, _server) = stuck_panel();
