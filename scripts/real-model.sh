@@ -29,7 +29,8 @@ if ! "${ollama[@]}" show smollm2 >/dev/null 2>&1; then
 FROM ./weights
 PARAMETER stop <|im_end|>
 PARAMETER num_ctx 8192
-PARAMETER num_predict 300
+PARAMETER num_predict 150
+PARAMETER num_thread 1
 TEMPLATE """<|im_start|>system
 {{ .System }}{{ if .Tools }}
 You have access to the following tools:

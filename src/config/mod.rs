@@ -3,6 +3,7 @@
 mod dirs;
 mod error;
 mod patterns;
+mod provider;
 mod repo;
 mod settings;
 mod severity;
@@ -11,7 +12,8 @@ mod user;
 pub use dirs::Dirs;
 pub use error::ConfigError;
 pub use patterns::PathPatterns;
+pub use provider::{ApiKey, KeyStyle, ProviderConfig, ProviderKind};
 pub use repo::{REPO_CONFIG, RepoConfig, Risk};
 pub use settings::{ContextSettings, Depth, Settings};
 pub use severity::{FailOn, Severity};
-pub use user::{Config, ModelConfig, Price, ProviderConfig, ProviderKind, Roles, SeatConfig};
+pub use user::{Config, ModelConfig, Price, Roles, SeatConfig};

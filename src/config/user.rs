@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
-use std::num::{NonZeroU16, NonZeroU64};
+use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
-use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
 
 use super::error::{MAX_CONFIG_BYTES, parse_toml};
-use super::{ConfigError, ContextSettings, Dirs, Settings};
+use super::{ConfigError, ContextSettings, Dirs, ProviderConfig, Settings};
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -43,45 +42,12 @@ impl SeatConfig {
     }
 }
 
-#[derive(Debug, Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ProviderConfig {
-    pub kind: ProviderKind,
-    pub base_url: Option<String>,
-    pub api_key_env: Option<String>,
-    pub api_key: Option<SecretString>,
-    pub max_parallel: Option<NonZeroU16>,
-    /// Whether an unset `api_key_env` means that the server needs no key.
-    #[serde(skip)]
-    pub key_is_optional: bool,
-}
-
-impl ProviderConfig {
-    /// The server of `--base-url`. It gets a variable of its own, so that no vendor's key goes to it unasked.
-    pub fn at(base_url: &str) -> Self {
-        Self {
-            kind: ProviderKind::OpenaiCompatible,
-            base_url: Some(base_url.to_owned()),
-            api_key_env: Some("MAGPIE_API_KEY".to_owned()),
-            api_key: None,
-            max_parallel: None,
-            key_is_optional: true,
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum ProviderKind {
-    OpenaiCompatible,
-    Mock,
-}
-
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ModelConfig {
     pub price: Option<Price>,
     pub context_tokens: Option<NonZeroU64>,
+    pub output_tokens: Option<NonZeroU64>,
 }
 
 /// Dollars for a million tokens.

@@ -1,3 +1,5 @@
+use std::num::NonZeroU64;
+
 use serde::{Deserialize, Serialize};
 
 use super::Usage;
@@ -6,9 +8,17 @@ use super::Usage;
 pub struct Request<'a> {
     /// The id that the service knows the model by.
     pub model: &'a str,
+    pub limits: Limits,
     pub system: &'a str,
     pub messages: &'a [Message],
     pub tools: &'a [ToolSpec],
+}
+
+/// A model's limits in tokens, where the catalog or the config knows them.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Limits {
+    pub context: Option<NonZeroU64>,
+    pub output: Option<NonZeroU64>,
 }
 
 impl Request<'_> {
@@ -31,7 +41,7 @@ impl Request<'_> {
 #[serde(tag = "role", rename_all = "snake_case")]
 pub enum Message {
     User { text: String },
-    Assistant { text: String, calls: Vec<ToolCall> },
+    Assistant { text: String, calls: Vec<ToolCall>, native: Option<String> },
     ToolResult { call_id: String, text: String },
 }
 
@@ -39,7 +49,7 @@ impl Message {
     pub fn bytes(&self) -> usize {
         match self {
             Self::User { text } | Self::ToolResult { text, .. } => text.len(),
-            Self::Assistant { text, calls } => {
+            Self::Assistant { text, calls, .. } => {
                 text.len() + calls.iter().map(|call| call.arguments.len()).sum::<usize>()
             }
         }
@@ -68,12 +78,16 @@ pub enum Delta {
     Reasoning(String),
     /// The model is at work on something that is not shown, such as a tool call.
     Progress,
+    /// Something that the user should know of this call, such as that the model takes no tools.
+    Notice(String),
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Reply {
     pub text: String,
     pub calls: Vec<ToolCall>,
+    /// What the provider needs back to go on from this reply, in a form of its own: signed reasoning, or a session id.
+    pub native: Option<String>,
     pub stop: Stop,
     /// `None` if the service did not say.
     pub usage: Option<Usage>,

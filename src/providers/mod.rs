@@ -12,7 +12,7 @@ use futures_util::future::BoxFuture;
 use tokio::sync::mpsc::UnboundedSender;
 
 pub use error::ProviderError;
-pub use message::{Delta, Message, Reply, Request, Stop, ToolCall, ToolSpec};
+pub use message::{Delta, Limits, Message, Reply, Request, Stop, ToolCall, ToolSpec};
 pub use mock::{Beat, Scripted};
 pub use registry::{Model, ModelError, Registry};
 pub use usage::{BYTES_PER_TOKEN, Usage};

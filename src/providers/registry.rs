@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use tokio::sync::Semaphore;
 
 use super::family::{bare_name, family_of};
-use super::{Provider, api, mock};
+use super::{Limits, Provider, api, mock};
 use crate::config::{Config, Price, ProviderConfig, ProviderKind};
 use crate::text::{Digest, nearest};
 
@@ -23,7 +22,7 @@ pub struct Model {
     pub id: String,
     pub family: String,
     pub price: Option<Price>,
-    pub context_tokens: Option<NonZeroU64>,
+    pub limits: Limits,
     pub is_mock: bool,
     service: Service,
 }
@@ -121,7 +120,7 @@ impl Registry {
             id: id.to_owned(),
             family: family_of(id),
             price: facts.price.or(free),
-            context_tokens: facts.context_tokens,
+            limits: Limits { context: facts.context_tokens, output: facts.output_tokens },
             is_mock,
             service,
         })

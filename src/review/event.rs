@@ -86,10 +86,10 @@ pub enum Event {
         turn: TurnId,
         summary: String,
     },
-    /// The engine told the model to mend or end its reply.
-    TurnNudged {
+    /// Something about the turn itself, such as that its model was asked to mend its reply.
+    TurnNoted {
         turn: TurnId,
-        reason: String,
+        notice: String,
     },
     CallFailed {
         turn: TurnId,

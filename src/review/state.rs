@@ -81,8 +81,8 @@ impl Review {
             Event::ToolCalled { turn, summary } => {
                 self.pause(*turn, *at, Entry::Tool(summary.clone()), TurnState::Waiting)
             }
-            Event::TurnNudged { turn, reason } => {
-                self.pause(*turn, *at, Entry::Notice(reason.clone()), TurnState::Waiting)
+            Event::TurnNoted { turn, notice } => {
+                self.pause(*turn, *at, Entry::Notice(notice.clone()), TurnState::Waiting)
             }
             Event::CallFailed { turn, reason, retry_at } => {
                 self.pause(*turn, *at, Entry::Notice(reason.clone()), TurnState::Retrying { at: *retry_at });

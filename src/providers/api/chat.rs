@@ -109,7 +109,7 @@ impl<'a> Body<'a> {
         };
         let turns = request.messages.iter().map(|message| match message {
             Message::User { text } => Turn::User { content: text },
-            Message::Assistant { text, calls } => {
+            Message::Assistant { text, calls, .. } => {
                 Turn::Assistant { content: text, tool_calls: calls.iter().map(invocation).collect() }
             }
             Message::ToolResult { call_id, text } => Turn::Tool { tool_call_id: call_id, content: text },
@@ -250,6 +250,6 @@ impl PartialReply {
         for (n, call) in calls.iter_mut().enumerate().filter(|(_, call)| call.id.is_empty()) {
             call.id = format!("call_{step}_{n}");
         }
-        Ok(Reply { text: self.text, calls, stop, usage: self.usage })
+        Ok(Reply { text: self.text, calls, native: None, stop, usage: self.usage })
     }
 }

@@ -182,6 +182,11 @@ impl Caller {
                     Delta::Text(text) => (text.len(), transcript.take(parser.push(&text)).await, false),
                     Delta::Reasoning(text) => (text.len(), 0, true),
                     Delta::Progress => (0, 0, false),
+                    Delta::Notice(notice) => {
+                        transcript.end_passage();
+                        self.journal.record(Event::TurnNoted { turn, notice });
+                        continue;
+                    }
                 };
                 written += bytes;
                 if bytes > shown {

@@ -124,11 +124,12 @@ impl Caller {
             problems.append(&mut transcript.problems);
             // Arguments that the output limit cut short must not be run.
             let calls = if reply.stop == Stop::Finished { reply.calls } else { Vec::new() };
-            let text = Some(secrets::mask(&reply.text)).filter(|text| !text.trim().is_empty() || !calls.is_empty());
-            messages.push(Message::Assistant {
-                text: text.unwrap_or("(no reply)".into()).into_owned(),
-                calls: calls.clone(),
-            });
+            let text = secrets::mask(&reply.text);
+            // Replayed whole only if the text is, so that neither a key nor a call with no result goes back.
+            let native = reply.native.filter(|_| reply.stop == Stop::Finished && text == reply.text);
+            let text =
+                if text.trim().is_empty() && calls.is_empty() { "(no reply)".to_owned() } else { text.into_owned() };
+            messages.push(Message::Assistant { text, calls: calls.clone(), native });
 
             let flaw = match (&reply.stop, ending) {
                 (Stop::Refused, _) => return Err(declined("the model refused")),
@@ -184,7 +185,7 @@ impl Caller {
 
     fn nudge(&self, transcript: &Transcript<'_>, messages: &mut Vec<Message>, trouble: &str, wish: &str) {
         self.journal
-            .record(Event::TurnNudged { turn: transcript.turn, reason: format!("its {trouble}; asking once more") });
+            .record(Event::TurnNoted { turn: transcript.turn, notice: format!("its {trouble}; asking once more") });
         let open = transcript.assignment.candidates.iter().filter(|candidate| !transcript.has_checked(candidate.id));
         messages.push(Message::User {
             text: format!("Your {trouble}. {wish}\n{}", Candidate::list(open)).trim_end().to_owned(),
@@ -212,7 +213,7 @@ impl Caller {
 
 fn request<'a>(assignment: &'a Assignment, messages: &'a [Message]) -> Request<'a> {
     let tools = if assignment.task == Task::Conclude { &[] } else { tools::SPECS.as_slice() };
-    Request { model: &assignment.model.id, system: assignment.system, messages, tools }
+    Request { model: &assignment.model.id, limits: assignment.model.limits, system: assignment.system, messages, tools }
 }
 
 fn declined(message: &str) -> Failure {

@@ -17,7 +17,7 @@ const SHORT_REPLY: usize = 2_000;
 
 /// The diff gets half of the smallest known context. The rest is for prompts, tools and replies.
 pub fn max_shard_bytes(panel: &Panel) -> usize {
-    let contexts = panel.seats.iter().filter_map(|seat| seat.model.context_tokens);
+    let contexts = panel.seats.iter().filter_map(|seat| seat.model.limits.context);
     contexts
         .map(|tokens| (tokens.get() as usize).saturating_mul(BYTES_PER_TOKEN) / 2)
         .fold(SHARD_BYTES, usize::min)
