@@ -9,8 +9,8 @@ use crate::text::{count, one_line, truncate};
 const MAX_BYTES: usize = 1500;
 /// Leaves room for history and docs.
 const MAX_SYMBOL_BYTES: usize = 1050;
-const HEADING: &str = "Uses outside the diff, matched by name (find_symbol lists all):";
-const CUT_SHORT: &str = "The search was cut short, so callers may be missing here. Check with find_symbol.";
+const HEADING: &str = "Uses outside the diff, matched by name:";
+const CUT_SHORT: &str = "The search was cut short, so callers may be missing here. Search for them.";
 
 impl Context {
     /// Pointers for a prompt about these changed paths, the most useful first. Empty if there is nothing to say.

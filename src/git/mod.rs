@@ -5,6 +5,7 @@
 
 mod base;
 mod change;
+mod checkout;
 mod collect;
 mod command;
 mod diff;
@@ -21,6 +22,7 @@ mod snapshot;
 mod target;
 
 pub use change::{AddedKey, Change, ChangedFile, DiffLine, FileEdit, Hunk, LineKind, Omission, Side};
+pub use checkout::Checkout;
 pub use collect::collect;
 pub use error::GitError;
 pub use objects::ObjectId;

@@ -50,6 +50,7 @@ impl From<ObjectId> for String {
 }
 
 pub(super) const SUBMODULE_MODE: u32 = 0o160000;
+pub(super) const LINK_MODE: u32 = 0o120000;
 
 /// The repository's objects together with those that a review wrote for itself.
 pub(super) struct Objects {
@@ -98,6 +99,7 @@ impl Objects {
                     path: format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes())),
                     id: ObjectId(entry.id()),
                     is_submodule: entry.filemode() as u32 == SUBMODULE_MODE,
+                    is_link: entry.filemode() as u32 == LINK_MODE,
                 });
             }
             TreeWalkResult::Ok

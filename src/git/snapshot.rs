@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
-use super::objects::{Objects, SUBMODULE_MODE, is_binary, is_missing};
+use super::objects::{LINK_MODE, Objects, SUBMODULE_MODE, is_binary, is_missing};
 use super::screen::{Screen, Withheld};
 use super::{GitError, MAX_FILE_BYTES, ObjectId, Repo, Side};
 use crate::config::RepoConfig;
 use crate::text::secrets;
 
 const FOLDER_MODE: u32 = 0o040000;
-const LINK_MODE: u32 = 0o120000;
 
 /// Its methods block, and can be called from any thread.
 pub struct Snapshot {
@@ -33,6 +32,7 @@ pub struct TreeFile {
     pub path: String,
     pub id: ObjectId,
     pub is_submodule: bool,
+    pub is_link: bool,
 }
 
 /// Why a file cannot be read, worded for the model that asked.

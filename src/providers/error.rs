@@ -1,5 +1,7 @@
 use std::time::Duration;
 
+use super::AgentError;
+
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum ProviderError {
     #[error("cannot reach {address}: {cause}")]
@@ -22,6 +24,8 @@ pub enum ProviderError {
     Stalled { seconds: u64 },
     #[error("the reply is over the limit of 4 MB")]
     TooLong,
+    #[error(transparent)]
+    Agent(#[from] AgentError),
 }
 
 impl ProviderError {
@@ -31,6 +35,7 @@ impl ProviderError {
 
     pub fn hint(&self) -> String {
         match self {
+            Self::Agent(error) => return error.hint(),
             Self::KeyRejected { key_source, .. } => return format!("Put a valid key in {key_source}."),
             Self::Unreachable { .. } => "Check that the server is running and that base_url is right.",
             Self::OutOfCredit { .. } => "Add credit, or leave this seat out with --reviewers.",

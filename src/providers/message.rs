@@ -3,6 +3,7 @@ use std::num::NonZeroU64;
 use serde::{Deserialize, Serialize};
 
 use super::Usage;
+use crate::git::Checkout;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Request<'a> {
@@ -12,6 +13,8 @@ pub struct Request<'a> {
     pub system: &'a str,
     pub messages: &'a [Message],
     pub tools: &'a [ToolSpec],
+    /// The code, for an agent. It reads that with its own tools, and is given none of ours.
+    pub checkout: Option<&'a Checkout>,
 }
 
 /// A model's limits in tokens, where the catalog or the config knows them.
@@ -78,6 +81,10 @@ pub enum Delta {
     Reasoning(String),
     /// The model is at work on something that is not shown, such as a tool call.
     Progress,
+    /// An agent has used a tool of its own, such as `read src/a.rs`.
+    Activity(String),
+    /// The text broke off and will be written again, so a block that it left open is void.
+    Retracted,
     /// Something that the user should know of this call, such as that the model takes no tools.
     Notice(String),
 }

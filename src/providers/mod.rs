@@ -1,5 +1,6 @@
 //! Models, behind one streaming trait. A provider makes one call; the engine owns tools, retries and deadlines.
 
+mod agents;
 mod api;
 mod error;
 mod family;
@@ -11,6 +12,7 @@ mod usage;
 use futures_util::future::BoxFuture;
 use tokio::sync::mpsc::UnboundedSender;
 
+pub use agents::{AgentError, probe};
 pub use error::ProviderError;
 pub use message::{Delta, Limits, Message, Reply, Request, Stop, ToolCall, ToolSpec};
 pub use mock::{Beat, Scripted};
@@ -25,4 +27,9 @@ pub trait Provider: Send + Sync {
         request: Request<'a>,
         deltas: UnboundedSender<Delta>,
     ) -> BoxFuture<'a, Result<Reply, ProviderError>>;
+
+    /// How many idle timeouts it may stay silent for. More than one if it is silent while it works.
+    fn patience(&self) -> u32 {
+        1
+    }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use tokio::sync::Semaphore;
 
 use super::family::{bare_name, family_of};
-use super::{Limits, Provider, api, mock};
+use super::{AgentError, Limits, Provider, agents, api, mock};
 use crate::config::{Config, Price, ProviderConfig, ProviderKind};
 use crate::text::{Digest, nearest};
 
@@ -24,6 +24,7 @@ pub struct Model {
     pub price: Option<Price>,
     pub limits: Limits,
     pub is_mock: bool,
+    pub is_agent: bool,
     service: Service,
 }
 
@@ -111,7 +112,7 @@ impl Registry {
         }
         let service = match self.services.entry(name.to_owned()) {
             Entry::Occupied(open) => open.get().clone(),
-            Entry::Vacant(slot) => slot.insert(open(name, settings)?).clone(),
+            Entry::Vacant(slot) => slot.insert(open(name, settings, &config)?).clone(),
         };
         let facts = config.models.get(label).or(config.models.get(id)).cloned().unwrap_or_default();
         let free = is_mock.then_some(Price { input: 0.0, output: 0.0, cached: None });
@@ -122,6 +123,7 @@ impl Registry {
             price: facts.price.or(free),
             limits: Limits { context: facts.context_tokens, output: facts.output_tokens },
             is_mock,
+            is_agent: settings.is_some_and(|settings| settings.kind.is_agent()),
             service,
         })
     }
@@ -133,9 +135,10 @@ impl Registry {
     }
 }
 
-fn open(name: &str, settings: Option<&ProviderConfig>) -> Result<Service, ModelError> {
+fn open(name: &str, settings: Option<&ProviderConfig>, config: &Config) -> Result<Service, ModelError> {
     let opened = match settings {
         Some(settings) if settings.kind == ProviderKind::OpenaiCompatible => api::chat_completions(name, settings)?,
+        Some(settings) if settings.kind.is_agent() => agents::open(name, settings, config)?,
         _ => mock::from_env()?,
     };
     let max_parallel = settings.and_then(|settings| settings.max_parallel);
@@ -158,6 +161,8 @@ pub enum ModelError {
     Tls(reqwest::Error),
     #[error("{variable} cannot be used: {problem}")]
     BadMock { variable: &'static str, problem: String },
+    #[error(transparent)]
+    Agent(#[from] AgentError),
 }
 
 impl ModelError {
@@ -171,6 +176,7 @@ impl ModelError {
             Self::NoKey { variable, .. } => {
                 format!("Export {variable}, or remove api_key_env if the server needs no key.")
             }
+            Self::Agent(error) => error.hint(),
             Self::BadKey { .. } => "Copy the key again.".to_owned(),
             Self::Tls(_) => "Install your system's CA certificates.".to_owned(),
             Self::BadMock { variable, .. } => format!("Correct {variable}, or unset it."),

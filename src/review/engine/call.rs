@@ -11,7 +11,8 @@ use tokio_util::sync::CancellationToken;
 use super::Launch;
 use super::budget::Budget;
 use super::journal::Journal;
-use super::transcript::Transcript;
+use super::transcript::{Step, Transcript};
+use super::workspace::Workspace;
 use crate::git::{Change, Snapshot};
 use crate::providers::{Delta, ProviderError, Reply, Request, Usage};
 use crate::review::blocks::{BlockParser, Ending};
@@ -25,6 +26,8 @@ const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 
 /// What every turn needs, whoever takes it. `exchange.rs` builds turns out of its calls.
 pub struct Caller {
+    /// Dropped before the journal, whose end lets the program exit.
+    pub(super) workspace: Workspace,
     pub journal: Journal,
     pub stop: CancellationToken,
     pub change: Arc<Change>,
@@ -68,6 +71,7 @@ impl Caller {
             [settings.turn_timeout, settings.idle_timeout].map(|seconds| Duration::from_secs(seconds.get().into()));
         let (stop, reuses, max_steps) = (CancellationToken::new(), !launch.reanalyze, settings.max_steps);
         Self {
+            workspace: Workspace::default(),
             journal,
             stop,
             change,
@@ -109,7 +113,8 @@ impl Caller {
     ) -> Result<Outcome, Failure> {
         let (turn, assignment) = (transcript.turn, transcript.assignment);
         let (price, stop) = (assignment.model.price, assignment.stop);
-        let mut retries = 0;
+        let checkout = if assignment.model.is_agent { Some(self.checkout().await?) } else { None };
+        let (request, mut retries) = (Request { checkout, ..request }, 0);
         loop {
             let reserved =
                 stop.run_until_cancelled(self.budget.reserve(Usage::estimated(request.bytes(), 0).priced(price))).await;
@@ -164,24 +169,32 @@ impl Caller {
         let (turn, assignment) = (transcript.turn, transcript.assignment);
         let (sender, mut deltas) = mpsc::unbounded_channel();
         let (mut parser, mut written, stalled) = (BlockParser::default(), 0, CancellationToken::new());
+        let idle_timeout = self.idle_timeout * assignment.model.provider().patience();
         transcript.problems.clear();
         let produce = async {
             tokio::select! {
                 biased;
                 () = assignment.stop.cancelled() => Err(Broken::Stopped),
                 reply = assignment.model.provider().stream(request, sender) => reply.map_err(Broken::Provider),
-                () = stalled.cancelled() => Err(Broken::Provider(ProviderError::Stalled { seconds: self.idle_timeout.as_secs() })),
+                () = stalled.cancelled() => Err(Broken::Provider(ProviderError::Stalled { seconds: idle_timeout.as_secs() })),
                 () = tokio::time::sleep_until(deadline) => Err(Broken::OutOfTime),
             }
         };
         let consume = async {
-            while let Ok(Some(delta)) =
-                timeout(self.idle_timeout, deltas.recv()).await.inspect_err(|_| stalled.cancel())
-            {
+            while let Ok(Some(delta)) = timeout(idle_timeout, deltas.recv()).await.inspect_err(|_| stalled.cancel()) {
                 let (bytes, shown, is_reasoning) = match delta {
                     Delta::Text(text) => (text.len(), transcript.take(parser.push(&text)).await, false),
                     Delta::Reasoning(text) => (text.len(), 0, true),
                     Delta::Progress => (0, 0, false),
+                    Delta::Activity(summary) => {
+                        transcript.add(Step::Tool(summary)).await;
+                        continue;
+                    }
+                    Delta::Retracted => {
+                        parser = BlockParser::default();
+                        transcript.end_passage();
+                        continue;
+                    }
                     Delta::Notice(notice) => {
                         transcript.end_passage();
                         self.journal.record(Event::TurnNoted { turn, notice });

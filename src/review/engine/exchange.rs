@@ -212,8 +212,9 @@ impl Caller {
 }
 
 fn request<'a>(assignment: &'a Assignment, messages: &'a [Message]) -> Request<'a> {
-    let tools = if assignment.task == Task::Conclude { &[] } else { tools::SPECS.as_slice() };
-    Request { model: &assignment.model.id, limits: assignment.model.limits, system: assignment.system, messages, tools }
+    let Assignment { model, system, task, .. } = assignment;
+    let tools = if model.is_agent || *task == Task::Conclude { &[] } else { tools::SPECS.as_slice() };
+    Request { model: &model.id, limits: model.limits, system, messages, tools, checkout: None }
 }
 
 fn declined(message: &str) -> Failure {

@@ -16,6 +16,7 @@ mod roles;
 mod run;
 mod shards;
 mod transcript;
+mod workspace;
 
 pub use error::SetupError;
 pub use prepare::{Audience, Handle, Launch, Prepared, prepare};
