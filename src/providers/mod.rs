@@ -13,6 +13,7 @@ use futures_util::future::BoxFuture;
 use tokio::sync::mpsc::UnboundedSender;
 
 pub use agents::{AgentError, probe};
+pub use api::{ApiError, address_of, list_models};
 pub use error::ProviderError;
 pub use message::{Delta, Limits, Message, Reply, Request, Stop, ToolCall, ToolSpec};
 pub use mock::{Beat, Scripted};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use tokio::sync::Semaphore;
 
 use super::family::{bare_name, family_of};
-use super::{AgentError, Limits, Provider, agents, api, mock};
+use super::{AgentError, ApiError, Limits, Provider, agents, api, mock};
 use crate::config::{Config, Price, ProviderConfig, ProviderKind};
 use crate::text::{Digest, nearest};
 
@@ -137,8 +137,8 @@ impl Registry {
 
 fn open(name: &str, settings: Option<&ProviderConfig>, config: &Config) -> Result<Service, ModelError> {
     let opened = match settings {
-        Some(settings) if settings.kind == ProviderKind::OpenaiCompatible => api::chat_completions(name, settings)?,
         Some(settings) if settings.kind.is_agent() => agents::open(name, settings, config)?,
+        Some(settings) if settings.kind != ProviderKind::Mock => api::open(name, settings)?,
         _ => mock::from_env()?,
     };
     let max_parallel = settings.and_then(|settings| settings.max_parallel);
@@ -151,14 +151,8 @@ pub enum ModelError {
     NoProvider { label: String, nearest: Option<String> },
     #[error("`{provider}` is a provider, not a model")]
     NoModelId { provider: String },
-    #[error("the provider `{provider}` needs a base_url that starts with http:// or https://")]
-    BadAddress { provider: String },
-    #[error("the provider `{provider}` takes its key from {variable}, which is not set")]
-    NoKey { provider: String, variable: String },
-    #[error("the key in {key_source} holds characters that no key has")]
-    BadKey { key_source: String },
-    #[error("cannot set up HTTPS: {0}")]
-    Tls(reqwest::Error),
+    #[error(transparent)]
+    Api(#[from] ApiError),
     #[error("{variable} cannot be used: {problem}")]
     BadMock { variable: &'static str, problem: String },
     #[error(transparent)]
@@ -172,13 +166,8 @@ impl ModelError {
                 format!("Write a model as PROVIDER:MODEL, such as `{provider}:MODEL`.")
             }
             Self::NoProvider { .. } => "Give its server with --base-url, or add it under [providers].".to_owned(),
-            Self::BadAddress { .. } => "Give the whole address, such as http://127.0.0.1:8080/v1.".to_owned(),
-            Self::NoKey { variable, .. } => {
-                format!("Export {variable}, or remove api_key_env if the server needs no key.")
-            }
+            Self::Api(error) => error.hint(),
             Self::Agent(error) => error.hint(),
-            Self::BadKey { .. } => "Copy the key again.".to_owned(),
-            Self::Tls(_) => "Install your system's CA certificates.".to_owned(),
             Self::BadMock { variable, .. } => format!("Correct {variable}, or unset it."),
         }
     }

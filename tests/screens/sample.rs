@@ -99,7 +99,7 @@ pub fn plan(seats: &[&str]) -> Plan {
 }
 
 pub fn usage(cost_usd: Option<f64>) -> Usage {
-    Usage { input_tokens: 12_000, cached_tokens: 4_000, output_tokens: 600, cost_usd }
+    Usage { input_tokens: 12_000, cached_tokens: 4_000, output_tokens: 600, cost_usd, ..Usage::default() }
 }
 
 /// Answers what the start screen has asked, and what that leads it to ask.

@@ -212,6 +212,7 @@ fn close(job: &Job<'_>, closing: Closing, output: &mut Output<'_>) -> Result<(),
         input_tokens: (tokens.input_tokens.saturating_add(tokens.cache_creation_input_tokens))
             .saturating_add(tokens.cache_read_input_tokens),
         cached_tokens: tokens.cache_read_input_tokens,
+        cache_write_tokens: tokens.cache_creation_input_tokens,
         output_tokens: tokens.output_tokens,
         cost_usd: total_cost_usd.map(|total| Session::cost_since(job.resumed, total)),
     });

@@ -129,6 +129,7 @@ impl Tokens {
         Usage {
             input_tokens: self.input_tokens - before.input_tokens,
             cached_tokens: self.cached_input_tokens.saturating_sub(before.cached_tokens),
+            cache_write_tokens: 0,
             output_tokens: self.output_tokens.saturating_sub(before.output_tokens),
             cost_usd: None,
         }

@@ -1,20 +1,61 @@
-//! Models reached over HTTP.
+//! Models reached over HTTP. `preset` says how a kind of provider is reached, `client` makes a call, and each
+//! protocol only writes its request and reads its events.
 
+mod address;
 mod chat;
+mod client;
 mod complaint;
+mod draft;
 mod endpoint;
+mod error;
+mod features;
+mod frames;
+mod history;
+mod interactions;
+mod listing;
+mod messages;
+mod ollama;
+mod preset;
+mod protocol;
+mod responses;
+mod think;
+mod truncation;
+mod wire;
 
 use std::sync::Arc;
 
-use super::{ModelError, Provider};
-use crate::config::ProviderConfig;
+use self::client::Client;
+use self::endpoint::Endpoint;
+pub use self::error::ApiError;
+pub use self::listing::list_models;
+use self::preset::Preset;
+use super::Provider;
+use crate::config::{ProviderConfig, ProviderKind};
 use crate::text::Digest;
 
 const MAX_REPLY_BYTES: usize = 4 << 20;
 
 /// The provider, and a digest of the server that it calls.
-pub(super) fn chat_completions(name: &str, config: &ProviderConfig) -> Result<(Arc<dyn Provider>, Digest), ModelError> {
-    let endpoint = endpoint::Endpoint::new(name, config, "chat/completions")?;
-    let identity = endpoint.identity();
-    Ok((Arc::new(chat::ChatCompletions(endpoint)), identity))
+pub(super) fn open(name: &str, config: &ProviderConfig) -> Result<(Arc<dyn Provider>, Digest), ApiError> {
+    let endpoint = Endpoint::new(name, config)?;
+    Ok(match config.kind {
+        ProviderKind::Anthropic | ProviderKind::Minimax => Client::open(endpoint, messages::Messages),
+        ProviderKind::Azure if preset::dated_azure_version(config).is_some() => {
+            Client::open(endpoint, chat::Chat::AzureDeployment)
+        }
+        ProviderKind::Openai | ProviderKind::Azure => Client::open(endpoint, responses::Responses),
+        ProviderKind::Gemini => Client::open(endpoint, interactions::Interactions),
+        ProviderKind::Ollama => Client::open(endpoint, ollama::Ollama::default()),
+        ProviderKind::Openrouter => Client::open(endpoint, chat::Chat::OpenRouter),
+        _ => Client::open(endpoint, chat::Chat::Plain),
+    })
+}
+
+/// The origin that code would be sent to. `None` if the provider is not an API, or has no usable address.
+pub fn address_of(config: &ProviderConfig) -> Option<String> {
+    if config.kind.is_agent() || config.kind == ProviderKind::Mock {
+        return None;
+    }
+    let base = address::base_url("", config, &Preset::of(config.kind)).ok()?;
+    Some(base.origin().ascii_serialization())
 }

@@ -157,6 +157,12 @@ impl From<Tokens> for Usage {
         let is_cached_apart = [with_cached + output, with_cached + output + thought].contains(&total);
         let input_tokens = if is_cached_apart { with_cached } else { input };
         let output_tokens = output.max(total.saturating_sub(input_tokens));
-        Self { input_tokens, cached_tokens: cache_read, output_tokens, cost_usd: None }
+        Self {
+            input_tokens,
+            cached_tokens: cache_read,
+            cache_write_tokens: cache_written,
+            output_tokens,
+            cost_usd: None,
+        }
     }
 }
