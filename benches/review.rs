@@ -116,7 +116,7 @@ fn large_changes() {
 
 fn many_files() {
     let scratch = Scratch::new();
-    let path = |file: usize| format!("d{}/e{}/m{file}.ts", file % 50, file % 997);
+    let path = |file: usize| format!("d{}/e{}/m{file}.ts", file % 50, file / 50 % 100);
     (0..50_000).for_each(|file| scratch.write(&path(file), module(file, 20, 1)));
     scratch.sh("git add -A && git -c gc.auto=0 commit -qm many && git repack -qad && sleep 1 && git status");
     (0..100).for_each(|file| scratch.write(&path(file * 499), module(file * 499, 20, 2)));

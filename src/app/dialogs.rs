@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::field::Edit;
 use super::keymap::DialogAction;
 use super::{App, Clipboard, Effect, Field, Flash, Overlay, Purpose, Question, SaveOutcome, Screen, Step};
+use crate::providers::Addition;
 use crate::review::Command;
 use crate::review::export::queue_markdown;
 
@@ -53,6 +54,8 @@ impl App {
     fn submit(&mut self, purpose: Purpose, text: String) -> Vec<Effect> {
         let step = match (purpose, &mut self.screen) {
             (Purpose::SavePath, _) => return vec![self.save(text.into(), false)],
+            (Purpose::Key, _) => return vec![Effect::Add(Addition::Key(text))],
+            (Purpose::Endpoint, _) => return vec![Effect::Add(Addition::Endpoint(text))],
             (Purpose::Files, _) => Some(self.start.named_files(text)),
             (Purpose::Patch, _) => Some(self.start.named_patch(text)),
             (Purpose::Comment(id), Screen::Review(screen)) => screen.triage.edited(id, text, &screen.review),

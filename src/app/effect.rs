@@ -1,13 +1,13 @@
 //! What the app is told, and what it asks to have done.
 
-use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use crossterm::event::{KeyEvent, MouseEvent};
 
-use crate::config::Depth;
+use crate::config::{Depth, SeatConfig};
 use crate::git::{Branch, Change, Commit, ObjectId, Target};
+use crate::providers::{Addition, Problem};
 use crate::review::{Command, Plan, Record};
 
 #[derive(Debug)]
@@ -25,6 +25,8 @@ pub enum Message {
         outcome: SaveOutcome,
     },
     Copied(Clipboard),
+    /// An [`Effect::Add`] is over.
+    Added(Result<(), Problem>),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -43,6 +45,8 @@ pub enum Effect {
         overwrite: bool,
     },
     Copy(String),
+    /// Writes a first seat to the config file.
+    Add(Addition),
     CaptureMouse(bool),
     Suspend,
     Quit,
@@ -63,8 +67,8 @@ pub enum Query {
 #[derive(Debug)]
 pub enum Answer {
     Survey(Result<Survey, Problem>),
-    /// For each seat of the config, what keeps it from being called.
-    Readiness(Vec<Option<Problem>>),
+    /// Each seat of the config, or each that was discovered, and what keeps it from being called.
+    Readiness(Vec<(SeatConfig, Option<Problem>)>),
     Outline(Target, Result<Change, Problem>),
     Plan(Request, Result<Arc<Plan>, Problem>),
     Distances(Vec<(ObjectId, Option<usize>)>),
@@ -94,19 +98,6 @@ pub enum Subject {
     Target(Target),
     /// It becomes a target once it has been read.
     PatchFile(PathBuf),
-}
-
-/// What failed, and what the user can do about it.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Problem {
-    pub message: String,
-    pub hint: String,
-}
-
-impl Problem {
-    pub fn new(message: impl Display, hint: impl Into<String>) -> Self {
-        Self { message: message.to_string(), hint: hint.into() }
-    }
 }
 
 #[derive(Debug)]

@@ -17,6 +17,13 @@ impl Field {
         Self::new(text, placeholder, false)
     }
 
+    /// A line that shows none of what is typed.
+    pub(super) fn secret() -> Self {
+        let mut field = Self::line("", "");
+        field.area.set_mask_char('•');
+        field
+    }
+
     pub(super) fn paragraphs(text: &str, placeholder: &str) -> Self {
         Self::new(text, placeholder, true)
     }

@@ -14,6 +14,9 @@ impl App {
     pub fn screen_scopes(&self) -> Vec<Scope> {
         let scopes: &[Scope] = match &self.screen {
             Screen::Blank => &[],
+            Screen::Start if self.start.panel.is_vacant() => {
+                &[Scope::Vacant, Scope::Modes, Scope::Start, Scope::Moving, Scope::Screens]
+            }
             Screen::Start if self.start.focus == Pane::Panel => {
                 &[Scope::Panel, Scope::Start, Scope::Moving, Scope::Screens]
             }

@@ -20,6 +20,9 @@ pub enum Action {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum StartAction {
+    AddKey,
+    AddEndpoint,
+    Demo,
     Choose,
     SwitchBox,
     ToggleSeat,
@@ -76,6 +79,7 @@ pub enum Scope {
     Modes,
     Panel,
     Start,
+    Vacant,
     Picker,
     Live,
     Questions,
@@ -97,7 +101,7 @@ pub enum Scope {
 impl Scope {
     pub fn title(self) -> &'static str {
         match self {
-            Self::Modes | Self::Panel | Self::Start => "Start screen",
+            Self::Modes | Self::Panel | Self::Start | Self::Vacant => "Start screen",
             Self::Picker => "Pickers",
             Self::Live => "Live",
             Self::Questions => "Questions for the analyzer",
@@ -160,6 +164,11 @@ pub const KEYS: &[(Scope, &[Binding])] = {
             Binding::new(&["i"], Start(StartAction::Instruct), "write instructions for the panel").hint("instructions"),
             Binding::new(&["w"], Start(StartAction::ToggleDisk), "take uncommitted work in or out of a branch review").hint("disk in/out"),
             Binding::new(&["r"], Start(StartAction::Refresh), "read the repository again"),
+        ]),
+        (Scope::Vacant, &[
+            Binding::new(&["a"], Start(StartAction::AddKey), "with no seat, add an API key").hint("add a key"),
+            Binding::new(&["e"], Start(StartAction::AddEndpoint), "with no seat, add a server").hint("add a server"),
+            Binding::new(&["D"], Start(StartAction::Demo), "with no seat, watch the demo").hint("demo"),
         ]),
         (Scope::Picker, &[
             Binding::new(&["enter"], Dialog(DialogAction::Accept), "review the selected row").hint("review"),

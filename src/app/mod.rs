@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-pub use effect::{Answer, Clipboard, Effect, Message, Problem, Query, Request, SaveOutcome, Subject, Survey};
+pub use effect::{Answer, Clipboard, Effect, Message, Query, Request, SaveOutcome, Subject, Survey};
 pub use field::Field;
 pub use keymap::{Action, Binding, KEYS, ReviewAction, Scope, TriageAction};
 pub use live::Live;
@@ -33,6 +33,7 @@ pub use triage::TriageView;
 
 use crate::config::{SeatConfig, Settings};
 use crate::git::Target;
+pub use crate::providers::Problem;
 use crate::review::{Command, Event, Plan, Record, Review};
 
 /// What the dashboard knows before it has read anything.
@@ -58,6 +59,7 @@ pub struct App {
     /// Takes the footer's place until the next key.
     pub flash: Option<Flash>,
     consented: bool,
+    wants_demo: bool,
     captures_mouse: bool,
     viewports: Vec<Viewport>,
     earlier_review: Option<Review>,
@@ -78,6 +80,15 @@ pub enum Flash {
     Refused(&'static str),
 }
 
+/// How the user left.
+#[derive(Debug)]
+pub enum Parting {
+    /// With the review on screen, or else the one before.
+    Reviewed(Box<Review>),
+    Idle,
+    ForTheDemo,
+}
+
 /// What a screen asks of the app.
 #[derive(Debug)]
 enum Step {
@@ -86,6 +97,7 @@ enum Step {
     Send(Vec<Command>),
     /// Asks the question only if there is something to lose.
     Leave(Question),
+    Demo,
 }
 
 impl App {
@@ -99,6 +111,7 @@ impl App {
             overlay: None,
             flash: None,
             consented: setup.consented,
+            wants_demo: false,
             captures_mouse: true,
             viewports: Vec::new(),
             earlier_review: None,
@@ -142,6 +155,12 @@ impl App {
             (Message::EngineEnded, _) => self.lose_engine(),
             (Message::Saved { path, outcome }, _) => self.saved(path, outcome),
             (Message::Copied(clipboard), _) => self.copied(clipboard),
+            (Message::Added(Ok(())), _) => {
+                self.flash = Some(Flash::Done(format!("Saved to {}", self.start.config_file.display())));
+                self.start.is_untouched = true;
+                self.start.forget();
+            }
+            (Message::Added(Err(problem)), _) => self.overlay = Some(Overlay::Problem(problem)),
             (Message::Pressed(_) | Message::Prepared(_), _) => {}
         }
     }
@@ -163,11 +182,12 @@ impl App {
         }
     }
 
-    /// The review on screen, or else the one before.
-    pub fn into_review(self) -> Option<Review> {
-        match self.screen {
-            Screen::Review(screen) => Some(screen.review),
-            Screen::Blank | Screen::Start => self.earlier_review,
+    pub fn part(self) -> Parting {
+        match (self.screen, self.earlier_review) {
+            _ if self.wants_demo => Parting::ForTheDemo,
+            (Screen::Review(screen), _) => Parting::Reviewed(Box::new(screen.review)),
+            (_, Some(review)) => Parting::Reviewed(Box::new(review)),
+            (_, None) => Parting::Idle,
         }
     }
 
@@ -197,6 +217,10 @@ impl App {
                 }
                 commands.into_iter().map(Effect::Send).collect()
             }
+            Some(Step::Demo) => {
+                self.wants_demo = true;
+                vec![Effect::Quit]
+            }
             Some(Step::Leave(question)) => {
                 let would_lose =
                     |screen: &ReviewScreen| screen.is_running() || screen.triage.unexported(&screen.review) > 0;
@@ -210,7 +234,7 @@ impl App {
 
     fn prepared(&mut self, outcome: Result<Arc<Plan>, Problem>) -> Vec<Effect> {
         self.overlay = Some(match outcome {
-            Ok(plan) if plan.needs_consent && !self.consented => Overlay::Confirm(Question::Spend(plan)),
+            Ok(plan) if plan.asks_first() && !self.consented => Overlay::Confirm(Question::Spend(plan)),
             Ok(_) => return vec![Effect::Start],
             Err(problem) => Overlay::Problem(problem),
         });

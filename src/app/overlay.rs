@@ -25,6 +25,8 @@ pub enum Purpose {
     Instructions,
     Comment(FindingId),
     SavePath,
+    Key,
+    Endpoint,
 }
 
 #[derive(Debug, Clone, PartialEq)]

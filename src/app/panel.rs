@@ -8,6 +8,8 @@ pub struct Panel {
     pub seats: Vec<Seat>,
     pub selected: usize,
     pub depth: Depth,
+    /// With no seats in the config, until discovery has answered.
+    pub is_searching: bool,
 }
 
 #[derive(Debug)]
@@ -28,13 +30,14 @@ pub enum Readiness {
 
 impl Panel {
     pub(super) fn new(seats: &[SeatConfig], settings: &Settings) -> Self {
+        let is_searching = seats.is_empty();
         let seats = seats.iter().map(|seat| Seat {
             name: seat.name.clone(),
             model: seat.model.clone(),
             is_in: settings.reviewers.is_empty() || settings.reviewers.contains(&seat.name),
             readiness: Readiness::Unknown,
         });
-        Self { seats: seats.collect(), selected: 0, depth: settings.depth }
+        Self { seats: seats.collect(), selected: 0, depth: settings.depth, is_searching }
     }
 
     pub fn reviewers(&self) -> Vec<String> {
@@ -52,9 +55,19 @@ impl Panel {
         self.depth = after.nth(1).unwrap_or_default();
     }
 
-    pub(super) fn learn_readiness(&mut self, problems: Vec<Option<Problem>>) {
-        for (seat, problem) in self.seats.iter_mut().zip(problems) {
-            seat.readiness = problem.map_or(Readiness::Ready, Readiness::Unusable);
-        }
+    pub(super) fn learn_readiness(&mut self, seats: Vec<(SeatConfig, Option<Problem>)>) {
+        let is_out = |name: &str| self.seats.iter().any(|seat| seat.name == name && !seat.is_in);
+        let seats = seats.into_iter().map(|(SeatConfig { name, model, .. }, problem)| Seat {
+            is_in: !is_out(&name),
+            name,
+            model,
+            readiness: problem.map_or(Readiness::Ready, Readiness::Unusable),
+        });
+        (self.seats, self.is_searching) = (seats.collect(), false);
+    }
+
+    /// Whether there is no seat, and none was found.
+    pub fn is_vacant(&self) -> bool {
+        self.seats.is_empty() && !self.is_searching
     }
 }

@@ -200,6 +200,14 @@ impl StartScreen {
         match action {
             StartAction::Choose => return Some(self.choose(self.mode)),
             StartAction::Instruct => return Some(self.choose(Mode::Instructions)),
+            StartAction::AddKey => return Some(Step::Open(Overlay::Prompt(Purpose::Key, Field::secret()))),
+            StartAction::AddEndpoint => {
+                return Some(Step::Open(Overlay::Prompt(
+                    Purpose::Endpoint,
+                    Field::line("", "http://127.0.0.1:8080/v1"),
+                )));
+            }
+            StartAction::Demo => return Some(Step::Demo),
             StartAction::SwitchBox => self.focus = if self.focus == Pane::Modes { Pane::Panel } else { Pane::Modes },
             StartAction::ToggleSeat => self.panel.toggle_seat(),
             StartAction::CycleDepth => self.panel.cycle_depth(),

@@ -25,6 +25,29 @@ pub enum Subcommand {
     Review(Box<ReviewArgs>),
     /// Watch a scripted panel review a sample repository. Needs no key and no network
     Demo(OutputArgs),
+    /// Write a first config, from what is installed here or from Magpie's
+    Init(InitArgs),
+    /// Edit the config in your editor. It is saved only if it is valid
+    Config {
+        /// Only print where the file is
+        #[arg(long)]
+        path: bool,
+    },
+    /// Check git, the config and each seat, and say how to mend what fails. Sends no code
+    Doctor,
+}
+
+#[derive(Args)]
+pub struct InitArgs {
+    /// Ask nothing: convert Magpie's config if there is one, else seat what is found
+    #[arg(short, long)]
+    pub yes: bool,
+    /// The Magpie config to convert [default: ~/.magpie/config.yaml]
+    #[arg(long, value_name = "FILE")]
+    pub from: Option<PathBuf>,
+    /// Replace a config that exists, keeping a copy
+    #[arg(long)]
+    pub force: bool,
 }
 
 #[derive(Args)]
@@ -33,7 +56,7 @@ pub struct PanelArgs {
     /// The config file [default: MAGPIE_CONFIG, else config.toml in your config folder]
     #[arg(short, long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
-    /// Seat this model instead of the config's panel. Repeat it for more seats
+    /// Seat this model instead of the config's panel, such as claude-code or openai:gpt-6.1-sol. Repeat it for more seats
     #[arg(long, global = true)]
     pub model: Vec<String>,
     /// The OpenAI-compatible server that has --model. Its key, if any, goes in MAGPIE_API_KEY
@@ -101,7 +124,7 @@ pub struct ReviewArgs {
     /// Reuse nothing of an earlier review
     #[arg(long, help_heading = "Cost")]
     pub reanalyze: bool,
-    /// Start a large review without asking
+    /// Start without asking, even if the review is large or goes to providers that were discovered
     #[arg(short, long, help_heading = "Cost")]
     pub yes: bool,
 

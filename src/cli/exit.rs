@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use crate::config::ConfigError;
 use crate::git::GitError;
+use crate::providers::ModelError;
 use crate::review::{Review, SetupError, Verdict};
 use crate::text::{for_terminal, secrets};
 
@@ -15,6 +16,16 @@ pub enum UsageError {
     NoTerminal,
     #[error("this review is large: {arithmetic}, which is {cost}")]
     NeedsConsent { arithmetic: String, cost: String },
+    #[error("the panel that was found would send your code to: {}", recipients.join("; "))]
+    NeedsAgreement { recipients: Vec<String> },
+    #[error("{} exists already", path.display())]
+    ConfigExists { path: PathBuf },
+    #[error("the config file changed while you were editing it")]
+    ConfigChanged,
+    #[error("the editor `{editor}` failed: {cause}")]
+    Editor { editor: String, cause: String },
+    #[error("the input ended before the question was answered")]
+    NoAnswer,
     #[error("cannot read {}: {cause}", path.display())]
     Unreadable { path: PathBuf, cause: io::Error },
     #[error("cannot write {}: {cause}", path.display())]
@@ -26,6 +37,11 @@ impl UsageError {
         match self {
             Self::NoTerminal => "Run `magpie-tui review` for a review that prints its result.",
             Self::NeedsConsent { .. } => "Add --yes to start it, or --plan-only to see the plan.",
+            Self::NeedsAgreement { .. } => "Add --yes to agree once, or choose with --model or `magpie-tui init`.",
+            Self::ConfigExists { .. } => "Edit it with `magpie-tui config`, or replace it with --force.",
+            Self::ConfigChanged => "Run `magpie-tui config` again, and bring your edits over.",
+            Self::Editor { .. } => "Name your editor in VISUAL or EDITOR.",
+            Self::NoAnswer => "Run it on a terminal, or add -y.",
             Self::Unreadable { .. } => "Check the path.",
             Self::Unwritable { .. } => "Choose another --output. Finished calls are not repeated.",
         }
@@ -41,15 +57,20 @@ pub fn code_of(review: &Review) -> ExitCode {
     })
 }
 
-pub fn report(error: &anyhow::Error) -> ExitCode {
+pub fn describe(error: &anyhow::Error) -> String {
     let hint = (error.downcast_ref().map(UsageError::hint))
         .or_else(|| error.downcast_ref().map(SetupError::hint))
+        .or_else(|| error.downcast_ref().map(ModelError::hint))
         .or_else(|| error.downcast_ref().map(GitError::hint))
         .or_else(|| error.downcast_ref().map(ConfigError::hint));
-    let message = match hint {
+    match hint {
         Some(hint) => format!("error: {error}\n hint: {hint}"),
         None => format!("error: {error:#}"),
-    };
+    }
+}
+
+pub fn report(error: &anyhow::Error) -> ExitCode {
+    let message = describe(error);
     tracing::error!("{message}");
     writeln!(io::stderr(), "{}", for_terminal(&secrets::mask(&message))).ok();
     ExitCode::from(2)

@@ -45,6 +45,9 @@ pub fn print_plan(launch: &Launch, args: &OutputArgs) -> anyhow::Result<()> {
 
 pub fn review(launch: &Launch, args: &OutputArgs, consented: bool, runtime: &Runtime) -> anyhow::Result<Review> {
     let prepared = prepare(launch)?;
+    if !prepared.plan.new_recipients.is_empty() && !consented {
+        return Err(UsageError::NeedsAgreement { recipients: prepared.plan.new_recipients.clone() }.into());
+    }
     if prepared.plan.needs_consent && !consented {
         return Err(
             UsageError::NeedsConsent { arithmetic: prepared.plan.arithmetic(), cost: prepared.plan.cost() }.into()

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::args::{PanelArgs, ReviewArgs};
 use super::exit::UsageError;
-use crate::config::{Config, Dirs, ProviderConfig, Roles, SeatConfig, Settings};
+use crate::config::{Config, ConfigError, Dirs, ProviderConfig, ProviderKind, Roles, SeatConfig, Settings};
 use crate::git::{Repo, Target};
 use crate::providers::Registry;
 use crate::review::{Audience, Launch};
@@ -16,9 +16,7 @@ use crate::review::{Audience, Launch};
 const SERVER: &str = "server";
 
 pub fn from_arguments(panel: &PanelArgs, args: &ReviewArgs, dirs: Dirs, audience: Audience) -> anyhow::Result<Launch> {
-    let mut config = Config::load(panel.config.as_deref(), &dirs)?;
-    choose_seats(&mut config, panel);
-    let config = Arc::new(config);
+    let config = Arc::new(config(panel, &dirs)?);
     Ok(Launch {
         repo: Repo::discover(&std::env::current_dir()?)?,
         target: target(args)?,
@@ -32,6 +30,12 @@ pub fn from_arguments(panel: &PanelArgs, args: &ReviewArgs, dirs: Dirs, audience
     })
 }
 
+pub fn config(panel: &PanelArgs, dirs: &Dirs) -> Result<Config, ConfigError> {
+    let mut config = Config::load(&dirs.config_file, panel.config.is_some())?;
+    choose_seats(&mut config, panel);
+    Ok(config)
+}
+
 fn choose_seats(config: &mut Config, panel: &PanelArgs) {
     if panel.all || !panel.model.is_empty() || !panel.reviewers.is_empty() {
         config.defaults.reviewers = panel.reviewers.iter().map(|name| name.trim().to_owned()).collect();
@@ -39,11 +43,24 @@ fn choose_seats(config: &mut Config, panel: &PanelArgs) {
     if panel.model.is_empty() {
         return;
     }
-    config.providers.extend(panel.base_url.as_deref().map(|url| (SERVER.to_owned(), ProviderConfig::at(url))));
-    let label = |model: &String| if panel.base_url.is_some() { format!("{SERVER}:{model}") } else { model.clone() };
-    config.seats = panel.model.iter().map(|model| SeatConfig::new(model, &label(model))).collect();
+    config.seats.clear();
+    for model in &panel.model {
+        let label = panel.base_url.as_deref().map_or_else(|| model.clone(), |url| serve(config, model, url));
+        config.seats.push(SeatConfig::new(model, &label));
+    }
     // Someone who names the models expects the code to go to no others.
     config.roles = Roles::default();
+}
+
+/// Adds the server of `--base-url`, and returns the model's name there. `anthropic:MODEL` and the like choose the protocol.
+fn serve(config: &mut Config, model: &str, url: &str) -> String {
+    let stated = model
+        .split_once(':')
+        .and_then(|(name, id)| Some((ProviderKind::built_in(name).filter(|kind| !kind.is_agent())?, id)));
+    let (name, kind, id) =
+        stated.map_or((SERVER, ProviderKind::OpenaiCompatible, model), |(kind, id)| (kind.name(), kind, id));
+    config.providers.insert(name.to_owned(), ProviderConfig::at(url, kind));
+    format!("{name}:{id}")
 }
 
 fn target(args: &ReviewArgs) -> Result<Target, UsageError> {

@@ -1,10 +1,14 @@
 //! The command line: reads the arguments, wires the parts together, and turns the outcome into an exit code.
 
 mod args;
+mod console;
 mod dashboard;
 mod demo;
+mod doctor;
+mod edit_config;
 mod exit;
 mod headless;
+mod init;
 mod launch;
 mod logging;
 mod progress;
@@ -18,8 +22,10 @@ use tokio::runtime::Runtime;
 
 use self::args::{Cli, OutputArgs, ReviewArgs, Subcommand};
 use self::exit::UsageError;
+use crate::app::Parting;
 use crate::config::Dirs;
 use crate::review::Audience;
+use crate::runtime::Opening;
 
 pub fn main() -> ExitCode {
     run(Cli::parse()).unwrap_or_else(|error| exit::report(&error))
@@ -36,22 +42,36 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
 }
 
 fn dispatch(cli: Cli, runtime: &Runtime) -> anyhow::Result<ExitCode> {
-    let (args, opens_on_start_screen) = match cli.command {
-        Some(Subcommand::Demo(output)) => return demo::run(&output, runtime),
-        Some(Subcommand::Review(args)) => (*args, false),
-        None => (ReviewArgs::default(), true),
-    };
-    let dirs = Dirs::locate()?;
+    let dirs = || Dirs::locate(cli.panel.config.as_deref());
+    let done = |outcome: anyhow::Result<()>| outcome.map(|()| ExitCode::SUCCESS);
+    match &cli.command {
+        Some(Subcommand::Demo(output)) => demo::run(output, runtime),
+        Some(Subcommand::Init(args)) => done(init::run(args, &dirs()?)),
+        Some(Subcommand::Config { path: true }) => {
+            console::say(&dirs()?.config_file.to_string_lossy());
+            Ok(ExitCode::SUCCESS)
+        }
+        Some(Subcommand::Config { path: false }) => done(edit_config::run(&dirs()?)),
+        Some(Subcommand::Doctor) => Ok(doctor::run(&cli.panel, &dirs()?, runtime)),
+        Some(Subcommand::Review(args)) => review(&cli, args, Opening::Review, dirs()?, runtime),
+        None => review(&cli, &ReviewArgs::default(), Opening::StartScreen, dirs()?, runtime),
+    }
+}
+
+fn review(cli: &Cli, args: &ReviewArgs, opening: Opening, dirs: Dirs, runtime: &Runtime) -> anyhow::Result<ExitCode> {
     logging::start(&dirs.logs(), cli.debug);
     let audience = if args.plan_only { unattended() } else { audience(&args.output) };
-    let launch = launch::from_arguments(&cli.panel, &args, dirs, audience)?;
-    let review = match audience {
-        Audience::Dashboard => dashboard::open(launch, opens_on_start_screen, args.yes, None, runtime)?,
-        _ if opens_on_start_screen => return Err(UsageError::NoTerminal.into()),
-        _ if args.plan_only => return headless::print_plan(&launch, &args.output).map(|()| ExitCode::SUCCESS),
-        _ => Some(headless::review(&launch, &args.output, args.yes, runtime)?),
-    };
-    Ok(review.map_or(ExitCode::SUCCESS, |review| exit::code_of(&review)))
+    let launch = launch::from_arguments(&cli.panel, args, dirs, audience)?;
+    match audience {
+        Audience::Dashboard => match dashboard::open(launch, opening, args.yes, None, runtime)? {
+            Parting::Reviewed(review) => Ok(exit::code_of(&review)),
+            Parting::Idle => Ok(ExitCode::SUCCESS),
+            Parting::ForTheDemo => demo::run(&OutputArgs::default(), runtime),
+        },
+        _ if opening == Opening::StartScreen => Err(UsageError::NoTerminal.into()),
+        _ if args.plan_only => headless::print_plan(&launch, &args.output).map(|()| ExitCode::SUCCESS),
+        _ => Ok(exit::code_of(&headless::review(&launch, &args.output, args.yes, runtime)?)),
+    }
 }
 
 fn audience(output: &OutputArgs) -> Audience {

@@ -15,7 +15,13 @@ fn line(review: &Review, event: &Event, is_interactive: bool) -> Option<String> 
     let name = |member| one_line(&review.plan.name_of(member));
     Some(match event {
         Event::ReviewStarted { plan, .. } if !plan.shards.is_empty() => {
-            format!("Reviewing {}\n{}: {}", one_line(&export::heading(review)), plan.arithmetic(), plan.cost())
+            let recipients: String = plan.new_recipients.iter().map(|to| format!("The code goes to {to}.\n")).collect();
+            format!(
+                "{recipients}Reviewing {}\n{}: {}",
+                one_line(&export::heading(review)),
+                plan.arithmetic(),
+                plan.cost()
+            )
         }
         Event::StageEntered { stage: Stage::Questions } => {
             "Ask the analyzer a question, or press Enter to start the seats.".to_owned()

@@ -71,7 +71,7 @@ pub fn plan(change: &Change, plan: &Plan) -> String {
         )
     });
     let notes = change.notes.iter().chain(&plan.notes).map(|note| format!("! {}\n", one_line(note)));
-    let consent = if plan.needs_consent { "\nIt will ask first, or needs --yes." } else { "" };
+    let consent = if plan.asks_first() { "\nIt will ask first, or needs --yes." } else { "" };
     document(vec![
         format!("Plan for {} · {} · {files}", one_line(&change.title), plan.depth),
         format!("Panel\n{}", table(seats.chain(roles).collect())),

@@ -8,26 +8,32 @@ use super::ConfigError;
 #[derive(Debug, Clone)]
 pub struct Dirs {
     pub config: PathBuf,
+    pub config_file: PathBuf,
     pub data: PathBuf,
     pub cache: PathBuf,
 }
 
 impl Dirs {
-    /// The platform's folders, or three under `MAGPIE_HOME`.
-    pub fn locate() -> Result<Self, ConfigError> {
-        if let Some(home) = std::env::var_os("MAGPIE_HOME").and_then(|home| std::path::absolute(home).ok()) {
-            return Ok(Self::under(&home));
-        }
-        let dirs = ProjectDirs::from("", "", "magpie-tui").ok_or(ConfigError::NoHome)?;
-        Ok(Self { config: dirs.config_dir().into(), data: dirs.data_dir().into(), cache: dirs.cache_dir().into() })
+    /// The platform's folders, or three under `MAGPIE_HOME`. `config_file` is the one that `--config` names.
+    pub fn locate(config_file: Option<&Path>) -> Result<Self, ConfigError> {
+        let variable = |name| std::env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from);
+        let dirs = match variable("MAGPIE_HOME").and_then(|home| std::path::absolute(home).ok()) {
+            Some(home) => Self::under(&home),
+            None => {
+                let dirs = ProjectDirs::from("", "", "magpie-tui").ok_or(ConfigError::NoHome)?;
+                Self::new(dirs.config_dir().into(), dirs.data_dir().into(), dirs.cache_dir().into())
+            }
+        };
+        let named = config_file.map(PathBuf::from).or_else(|| variable("MAGPIE_CONFIG"));
+        Ok(Self { config_file: named.unwrap_or(dirs.config_file), ..dirs })
     }
 
     pub fn under(root: &Path) -> Self {
-        Self { config: root.join("config"), data: root.join("data"), cache: root.join("cache") }
+        Self::new(root.join("config"), root.join("data"), root.join("cache"))
     }
 
-    pub fn config_file(&self) -> PathBuf {
-        self.config.join("config.toml")
+    fn new(config: PathBuf, data: PathBuf, cache: PathBuf) -> Self {
+        Self { config_file: config.join("config.toml"), config, data, cache }
     }
 
     pub fn prompts(&self) -> PathBuf {

@@ -1,16 +1,21 @@
 //! What the user and the repository have asked for.
 
 mod dirs;
+mod draft;
 mod error;
+mod magpie;
 mod patterns;
 mod provider;
 mod repo;
 mod settings;
 mod severity;
 mod user;
+mod variables;
 
 pub use dirs::Dirs;
+pub use draft::{CONFIG_TEMPLATE, ConfigDraft, save_config};
 pub use error::ConfigError;
+pub use magpie::convert_magpie;
 pub use patterns::PathPatterns;
 pub use provider::{ApiKey, KeyStyle, ProviderConfig, ProviderKind};
 pub use repo::{REPO_CONFIG, RepoConfig, Risk};

@@ -8,7 +8,11 @@ use serde::Deserialize;
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ProviderConfig {
+    /// Settled when the config is read, from `stated_kind` or else the entry's name.
+    #[serde(skip)]
     pub kind: ProviderKind,
+    #[serde(rename = "kind")]
+    pub stated_kind: Option<ProviderKind>,
     pub base_url: Option<String>,
     pub api_key_env: Option<String>,
     pub api_key: Option<SecretString>,
@@ -49,6 +53,7 @@ impl ProviderConfig {
     pub fn of_kind(kind: ProviderKind) -> Self {
         Self {
             kind,
+            stated_kind: None,
             base_url: None,
             api_key_env: None,
             api_key: None,
@@ -62,12 +67,12 @@ impl ProviderConfig {
     }
 
     /// The server of `--base-url`. It gets a variable of its own, so that no vendor's key goes to it unasked.
-    pub fn at(base_url: &str) -> Self {
+    pub fn at(base_url: &str, kind: ProviderKind) -> Self {
         Self {
             base_url: Some(base_url.to_owned()),
             api_key_env: Some("MAGPIE_API_KEY".to_owned()),
             key_is_optional: true,
-            ..Self::of_kind(ProviderKind::OpenaiCompatible)
+            ..Self::of_kind(kind)
         }
     }
 
@@ -98,9 +103,10 @@ impl ProviderConfig {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ProviderKind {
+    #[default]
     OpenaiCompatible,
     Anthropic,
     Openai,
@@ -136,6 +142,16 @@ impl ProviderKind {
         ("ollama", Self::Ollama),
         ("mock", Self::Mock),
     ];
+
+    pub fn built_in(name: &str) -> Option<Self> {
+        Self::BUILT_IN.into_iter().find(|(own, _)| *own == name).map(|(_, kind)| kind)
+    }
+
+    /// As the config writes it.
+    pub fn name(self) -> &'static str {
+        let built_in = Self::BUILT_IN.into_iter().find(|(_, kind)| *kind == self);
+        built_in.map_or(if self == Self::Acp { "acp" } else { "openai-compatible" }, |(name, _)| name)
+    }
 
     pub fn key_variables(self) -> &'static [&'static str] {
         match self {

@@ -34,6 +34,6 @@ pub struct Risk {
 impl RepoConfig {
     /// `origin` says which version of the file this is, for messages.
     pub fn parse(origin: &str, text: &str) -> Result<Self, ConfigError> {
-        parse_toml(&format!("{REPO_CONFIG} {origin}"), text)
+        parse_toml(&format!("{REPO_CONFIG} {origin}"), text, |_| Ok(()))
     }
 }

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::num::NonZeroU64;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::error::{MAX_CONFIG_BYTES, parse_toml};
-use super::{ConfigError, ContextSettings, Dirs, ProviderConfig, Settings};
+use super::{ConfigError, ContextSettings, ProviderConfig, ProviderKind, Settings, variables};
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -68,21 +68,37 @@ pub struct Roles {
     pub summarizer: Option<String>,
 }
 
+impl Roles {
+    /// The roles that have a model of their own.
+    pub fn named(&self) -> impl Iterator<Item = (&'static str, &String)> {
+        let all = [("analyzer", &self.analyzer), ("verifier", &self.verifier), ("summarizer", &self.summarizer)];
+        all.into_iter().filter_map(|(role, model)| Some((role, model.as_ref()?)))
+    }
+}
+
+/// `None` if there is no such file. One past the size limit is read no further than it takes to tell.
+pub(super) fn read(path: &Path) -> Result<Option<String>, ConfigError> {
+    match File::open(path).and_then(|file| io::read_to_string(file.take(MAX_CONFIG_BYTES as u64 + 1))) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        read => read.map(Some).map_err(|cause| ConfigError::Unreadable { path: path.to_owned(), cause }),
+    }
+}
+
 impl Config {
-    /// Reads `chosen`, else `MAGPIE_CONFIG`, else the default file, which alone may be missing.
-    pub fn load(chosen: Option<&Path>, dirs: &Dirs) -> Result<Self, ConfigError> {
-        let from_env = std::env::var_os("MAGPIE_CONFIG").filter(|path| !path.is_empty());
-        let named = chosen.map(PathBuf::from).or(from_env.map(PathBuf::from));
-        let path = named.clone().unwrap_or_else(|| dirs.config_file());
-        match File::open(&path).and_then(|file| io::read_to_string(file.take(MAX_CONFIG_BYTES as u64 + 1))) {
-            Ok(text) => Self::parse(&path.display().to_string(), &text),
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound && named.is_none() => Ok(Self::default()),
-            Err(cause) => Err(ConfigError::Unreadable { path, cause }),
+    pub fn load(path: &Path, must_exist: bool) -> Result<Self, ConfigError> {
+        match read(path)? {
+            None if must_exist => {
+                Err(ConfigError::Unreadable { path: path.to_owned(), cause: io::ErrorKind::NotFound.into() })
+            }
+            text => Self::parse(&path.display().to_string(), &text.unwrap_or_default()),
         }
     }
 
     pub fn parse(file: &str, text: &str) -> Result<Self, ConfigError> {
-        let mut config: Self = parse_toml(file, text)?;
+        let mut config: Self = parse_toml(file, text, variables::expand_table)?;
+        for (name, provider) in &mut config.providers {
+            provider.kind = provider.stated_kind.or(ProviderKind::built_in(name)).unwrap_or_default();
+        }
         if config.mock && config.seats.is_empty() {
             config.seats.push(SeatConfig::new("mock", "mock"));
         }

@@ -14,11 +14,20 @@ const SETTINGS: &[&str] = &[
     // A split index would write its shared half into the user's `.git`.
     "core.splitIndex=false",
     "core.safecrlf=false",
+    // The throwaway index is read once, so its checksum would only cost time.
+    "index.skipHash=true",
     // Git then calls a larger file binary without loading it.
     "core.bigFileThreshold=1m",
     "diff.suppressBlankEmpty=false",
     "log.showSignature=false",
 ];
+
+/// `git version 2.47.3`, if it is new enough.
+pub fn version() -> Result<String, GitError> {
+    let version = Git::new(Path::new("."), "version").text()?;
+    let numbers: Vec<u32> = version.split([' ', '.']).filter_map(|number| number.parse().ok()).collect();
+    if numbers[..] >= [2, 34][..] { Ok(version) } else { Err(GitError::TooOld { version }) }
+}
 
 pub(super) struct Git<'a> {
     name: &'static str,

@@ -6,6 +6,8 @@ use crate::config::ConfigError;
 pub enum GitError {
     #[error("cannot run git: {0}")]
     NotRunnable(io::Error),
+    #[error("{version} is too old")]
+    TooOld { version: String },
     #[error("{folder} is not inside a git repository")]
     NotARepository { folder: String },
     #[error("this repository has no branch or commit named `{name}`")]
@@ -41,7 +43,7 @@ impl GitError {
         match self {
             Self::UnknownRef { nearest: Some(nearest), .. } => return format!("Did you mean `{nearest}`?"),
             Self::Rules(error) => return error.hint(),
-            Self::NotRunnable(_) => "Install git 2.34 or later and put it on PATH.",
+            Self::NotRunnable(_) | Self::TooOld { .. } => "Install git 2.34 or later and put it on PATH.",
             Self::NotARepository { .. } => "Change to a repository, or try `magpie-tui demo`.",
             Self::UnknownRef { .. } => "Check the name with `git branch --all`, or run `git fetch`.",
             Self::NoBase { .. } => "Name the base with --branch BASE, or review uncommitted work with --local.",

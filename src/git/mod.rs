@@ -24,6 +24,7 @@ mod target;
 pub use change::{AddedKey, Change, ChangedFile, DiffLine, FileEdit, Hunk, LineKind, Omission, Side};
 pub use checkout::Checkout;
 pub use collect::collect;
+pub use command::version;
 pub use error::GitError;
 pub use objects::ObjectId;
 pub use refs::{Branch, Commit};

@@ -11,6 +11,7 @@ const FAMILIES: &[(&str, &[&str])] = &[
     ("kimi", &["kimi"]),
     ("glm", &["glm"]),
     ("grok", &["grok"]),
+    ("opencode", &["opencode"]),
 ];
 
 /// A model's own name, without the vendor that a router puts before it.
@@ -21,6 +22,8 @@ pub(super) fn bare_name(id: &str) -> String {
 /// A model that we do not know is a family of its own.
 pub(super) fn family_of(id: &str) -> String {
     let name = bare_name(id);
-    let known = FAMILIES.iter().find(|(_, starts)| starts.iter().any(|start| name.starts_with(start)));
+    // Bedrock and some gateways write `us.anthropic.claude-…`.
+    let starts_a_part = |start: &&str| name.split('.').any(|part| part.starts_with(start));
+    let known = FAMILIES.iter().find(|(_, starts)| starts.iter().any(starts_a_part));
     known.map_or(name, |(family, _)| (*family).to_owned())
 }

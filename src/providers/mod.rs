@@ -1,20 +1,27 @@
 //! Models, behind one streaming trait. A provider makes one call; the engine owns tools, retries and deadlines.
 
+mod addition;
 mod agents;
 mod api;
+mod catalog;
+mod discovery;
 mod error;
 mod family;
+mod health;
 mod message;
 mod mock;
+mod names;
 mod registry;
 mod usage;
 
 use futures_util::future::BoxFuture;
 use tokio::sync::mpsc::UnboundedSender;
 
+pub use addition::{Addition, AdditionError};
 pub use agents::{AgentError, probe};
 pub use api::{ApiError, address_of, list_models};
 pub use error::ProviderError;
+pub use health::Problem;
 pub use message::{Delta, Limits, Message, Reply, Request, Stop, ToolCall, ToolSpec};
 pub use mock::{Beat, Scripted};
 pub use registry::{Model, ModelError, Registry};

@@ -2,38 +2,39 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use tokio::sync::Semaphore;
 
 use super::family::{bare_name, family_of};
-use super::{AgentError, ApiError, Limits, Provider, agents, api, mock};
-use crate::config::{Config, Price, ProviderConfig, ProviderKind};
-use crate::text::{Digest, nearest};
+use super::names::{self, Named};
+use super::{AgentError, ApiError, Limits, Provider, agents, api, catalog, discovery, mock};
+use crate::config::{Config, Price, ProviderConfig, ProviderKind, SeatConfig};
+use crate::text::Digest;
 
-const MOCK: &str = "mock";
 const DEFAULT_MAX_PARALLEL: u16 = 8;
+/// Each agent is a process of some hundreds of megabytes.
+const DEFAULT_MAX_AGENTS: u16 = 4;
 
 #[derive(Clone)]
 pub struct Model {
     /// As the user wrote it.
     pub label: String,
-    /// As the service knows it.
+    /// As the service knows it. Empty for an agent's own default.
     pub id: String,
+    /// The same for one model however it is reached, so that it cannot second itself.
+    pub name: String,
     pub family: String,
     pub price: Option<Price>,
     pub limits: Limits,
+    /// Who gets the code.
+    pub recipient: String,
     pub is_mock: bool,
     pub is_agent: bool,
     service: Service,
 }
 
 impl Model {
-    /// The same for one model however it is reached, so that it cannot second itself.
-    pub fn name(&self) -> String {
-        bare_name(&self.id)
-    }
-
     /// Tells this model's answers from those of any other, or of the same name on another server.
     pub fn identity(&self) -> Digest {
         Digest::of(&(&self.service.identity, &self.id))
@@ -41,6 +42,10 @@ impl Model {
 
     pub fn provider(&self) -> &dyn Provider {
         &*self.service.provider
+    }
+
+    pub fn shares_provider_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.service.permits, &other.service.permits)
     }
 
     pub fn max_parallel(&self) -> usize {
@@ -72,100 +77,115 @@ impl Service {
 pub struct Registry {
     config: Arc<Config>,
     services: BTreeMap<String, Service>,
+    discovered: Arc<OnceLock<Vec<SeatConfig>>>,
 }
 
 impl Registry {
     pub fn new(config: Arc<Config>) -> Self {
-        Self { config, services: BTreeMap::new() }
+        Self { config, services: BTreeMap::new(), discovered: Arc::default() }
     }
 
     /// Adds a provider that no config can describe.
     pub fn with(mut self, name: &str, provider: Arc<dyn Provider>) -> Self {
+        let entry = ProviderConfig::of_kind(ProviderKind::OpenaiCompatible);
+        Arc::make_mut(&mut self.config).providers.insert(name.to_owned(), entry);
         self.services.insert(name.to_owned(), Service::new((provider, Digest::of(&name)), DEFAULT_MAX_PARALLEL));
         self
     }
 
-    /// What `label` names, without opening its provider.
-    pub fn id_and_family(&self, label: &str) -> [String; 2] {
-        let id = self.split(label).map_or(label, |(_, id)| id);
-        [id.to_owned(), family_of(id)]
+    /// The config's seats, or if it has none those that can be discovered, which blocks the first time.
+    pub fn seats(&self) -> &[SeatConfig] {
+        if self.config.seats.is_empty() { self.discovered() } else { &self.config.seats }
     }
 
-    /// Reads `PROVIDER`, `PROVIDER:MODEL` or `PROVIDER/MODEL`.
+    pub fn discovered(&self) -> &[SeatConfig] {
+        self.discovered.get_or_init(|| discovery::discover(&mut self.clone()))
+    }
+
+    pub(super) fn read<'a>(&self, label: &'a str) -> Result<Named<'a>, ModelError> {
+        names::read(label, &self.config)
+    }
+
+    /// Whether `label` names a model, whatever is installed or set here.
+    pub fn check_name(&self, label: &str) -> Result<(), ModelError> {
+        if self.config.mock { Ok(()) } else { self.read(label).map(drop) }
+    }
+
+    /// The model's id, or for an agent's own default the agent's name.
+    pub fn id<'a>(&self, label: &'a str) -> &'a str {
+        match self.read(label) {
+            Ok(Named { id: "", settings, .. }) if settings.kind.program().is_some() => settings.kind.name(),
+            Ok(Named { id: "", .. }) | Err(_) => label,
+            Ok(named) => named.id,
+        }
+    }
+
+    pub fn family(&self, label: &str) -> String {
+        family_of(self.id(label))
+    }
+
     pub fn model(&mut self, label: &str) -> Result<Model, ModelError> {
-        let config = Arc::clone(&self.config);
-        let (name, id) = match self.split(label) {
-            split if config.mock => (MOCK, split.map_or(label, |(_, id)| id)),
-            Some(split) => split,
-            None => {
-                let names = config.providers.keys().map(String::as_str);
-                return Err(ModelError::NoProvider {
-                    label: label.to_owned(),
-                    nearest: nearest(label, names).map(String::from),
-                });
+        let Named { provider, settings, id } = match self.read(label) {
+            named if self.config.mock => Named { id: named.map_or(label, |named| named.id), ..self.read("mock")? },
+            named => named?,
+        };
+        let (is_mock, is_agent) = (self.config.mock || settings.kind == ProviderKind::Mock, settings.kind.is_agent());
+        let service = match self.services.entry(provider.clone()) {
+            Entry::Occupied(open) => open.get().clone(),
+            Entry::Vacant(slot) => {
+                let opened = match (is_mock, is_agent) {
+                    (true, _) => mock::from_env()?,
+                    (_, true) => agents::open(&provider, &settings, &self.config)?,
+                    _ => api::open(&provider, &settings)?,
+                };
+                let usual = if is_agent { DEFAULT_MAX_AGENTS } else { DEFAULT_MAX_PARALLEL };
+                slot.insert(Service::new(opened, settings.max_parallel.map_or(usual, u16::from))).clone()
             }
         };
-        let settings = config.providers.get(name).filter(|_| !config.mock);
-        let is_mock = settings.map_or(name == MOCK, |settings| settings.kind == ProviderKind::Mock);
-        if settings.is_some() && !is_mock && (id.is_empty() || label == name) {
-            return Err(ModelError::NoModelId { provider: name.to_owned() });
-        }
-        let service = match self.services.entry(name.to_owned()) {
-            Entry::Occupied(open) => open.get().clone(),
-            Entry::Vacant(slot) => slot.insert(open(name, settings, &config)?).clone(),
-        };
-        let facts = config.models.get(label).or(config.models.get(id)).cloned().unwrap_or_default();
-        let free = is_mock.then_some(Price { input: 0.0, output: 0.0, cached: None });
+        let stated = self.config.models.get(label).or(self.config.models.get(id)).cloned().unwrap_or_default();
+        let listed = catalog::facts(settings.kind, id);
+        let is_free = is_mock || (settings.kind == ProviderKind::Ollama && !id.ends_with("cloud"));
         Ok(Model {
             label: label.to_owned(),
             id: id.to_owned(),
-            family: family_of(id),
-            price: facts.price.or(free),
-            limits: Limits { context: facts.context_tokens, output: facts.output_tokens },
+            name: bare_name(self.id(label)),
+            family: self.family(label),
+            price: stated.price.or(listed.price).or(is_free.then_some(Price { input: 0.0, output: 0.0, cached: None })),
+            limits: Limits {
+                context: stated.context_tokens.or(listed.context_tokens),
+                output: stated.output_tokens.or(listed.output_tokens),
+            },
+            recipient: discovery::recipient(&provider, &settings),
             is_mock,
-            is_agent: settings.is_some_and(|settings| settings.kind.is_agent()),
+            is_agent,
             service,
         })
     }
-
-    fn split<'a>(&self, label: &'a str) -> Option<(&'a str, &'a str)> {
-        let (name, id) = label.split_once([':', '/']).unwrap_or((label, label));
-        (name == MOCK || self.services.contains_key(name) || self.config.providers.contains_key(name))
-            .then_some((name, id))
-    }
-}
-
-fn open(name: &str, settings: Option<&ProviderConfig>, config: &Config) -> Result<Service, ModelError> {
-    let opened = match settings {
-        Some(settings) if settings.kind.is_agent() => agents::open(name, settings, config)?,
-        Some(settings) if settings.kind != ProviderKind::Mock => api::open(name, settings)?,
-        _ => mock::from_env()?,
-    };
-    let max_parallel = settings.and_then(|settings| settings.max_parallel);
-    Ok(Service::new(opened, max_parallel.map_or(DEFAULT_MAX_PARALLEL, u16::from)))
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum ModelError {
-    #[error("the model `{label}` names no provider of the config")]
-    NoProvider { label: String, nearest: Option<String> },
+    #[error("the model `{label}` names no provider")]
+    NoProvider { label: String, nearest: String },
     #[error("`{provider}` is a provider, not a model")]
     NoModelId { provider: String },
     #[error(transparent)]
     Api(#[from] ApiError),
-    #[error("{variable} cannot be used: {problem}")]
-    BadMock { variable: &'static str, problem: String },
     #[error(transparent)]
     Agent(#[from] AgentError),
+    #[error("{variable} cannot be used: {problem}")]
+    BadMock { variable: &'static str, problem: String },
 }
 
 impl ModelError {
     pub fn hint(&self) -> String {
         match self {
-            Self::NoProvider { nearest: Some(provider), .. } | Self::NoModelId { provider } => {
-                format!("Write a model as PROVIDER:MODEL, such as `{provider}:MODEL`.")
+            Self::NoProvider { nearest, .. } => {
+                format!(
+                    "Write it as PROVIDER:MODEL (the nearest provider is `{nearest}`), or give its server with --base-url."
+                )
             }
-            Self::NoProvider { .. } => "Give its server with --base-url, or add it under [providers].".to_owned(),
+            Self::NoModelId { provider } => format!("Write `{provider}:MODEL`."),
             Self::Api(error) => error.hint(),
             Self::Agent(error) => error.hint(),
             Self::BadMock { variable, .. } => format!("Correct {variable}, or unset it."),

@@ -22,6 +22,8 @@ pub struct Plan {
     pub estimate: Usage,
     /// Whether it is large enough that the user must agree to it first.
     pub needs_consent: bool,
+    /// Who would get the code without the user having named them or agreed to them. Starting the review is agreeing.
+    pub new_recipients: Vec<String>,
     /// Whatever makes it differ from what the user might expect.
     pub notes: Vec<String>,
 }
@@ -56,6 +58,10 @@ pub struct Shard {
 impl Plan {
     pub fn seat_ids(&self) -> impl Iterator<Item = SeatId> + use<> {
         (0..self.seats.len()).map(SeatId)
+    }
+
+    pub fn asks_first(&self) -> bool {
+        self.needs_consent || !self.new_recipients.is_empty()
     }
 
     pub fn has_role(&self, role: Role) -> bool {

@@ -93,6 +93,10 @@ impl EventLoop<'_> {
         let message = match done {
             Done::Nothing => return Ok(Continue(())),
             Done::Told(message) => *message,
+            Done::Reconfigured(launch) => {
+                self.work.adopt(*launch);
+                Message::Added(Ok(()))
+            }
             Done::Uncopied(text) => {
                 self.terminal.copy(&text)?;
                 Message::Copied(Clipboard::Terminal)
@@ -135,6 +139,12 @@ impl EventLoop<'_> {
                     self.work.spawn(|_| match clipboard::copy_with_program(&text) {
                         Some(program) => Message::Copied(Clipboard::Program(program)).into(),
                         None => Done::Uncopied(text),
+                    });
+                }
+                Effect::Add(addition) => {
+                    self.work.spawn(move |launch| match queries::add(&addition, launch) {
+                        Ok(launch) => Done::Reconfigured(Box::new(launch)),
+                        Err(problem) => Message::Added(Err(problem)).into(),
                     });
                 }
                 Effect::CaptureMouse(is_wanted) => self.terminal.capture_mouse(is_wanted)?,

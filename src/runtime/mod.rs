@@ -19,8 +19,8 @@ use signals::Signals;
 use terminal::Terminal;
 use work::Work;
 
-use crate::app::{App, Message, Setup};
-use crate::review::{Launch, Review};
+use crate::app::{App, Message, Parting, Setup};
+use crate::review::Launch;
 use crate::ui::{Colours, Ui};
 
 pub struct Dashboard {
@@ -39,12 +39,12 @@ pub enum Opening {
     Review,
 }
 
-/// Returns the last review. However the dashboard ends, the terminal is restored and the session is saved first.
-pub fn run(dashboard: Dashboard, engine: &tokio::runtime::Handle) -> anyhow::Result<Option<Review>> {
+/// However the dashboard ends, the terminal is restored and the session is saved first.
+pub fn run(dashboard: Dashboard, engine: &tokio::runtime::Handle) -> anyhow::Result<Parting> {
     let Dashboard { launch, opens_on, consented, banner } = dashboard;
     let setup = Setup {
         repository: launch.repo.name(),
-        config_file: launch.dirs.config_file(),
+        config_file: launch.dirs.config_file.clone(),
         seats: launch.config.seats.clone(),
         settings: launch.settings.clone(),
         consented,
@@ -65,5 +65,5 @@ pub fn run(dashboard: Dashboard, engine: &tokio::runtime::Handle) -> anyhow::Res
         work.finish(|record| drop(ended.is_ok().then(|| app.update(Message::Happened(record))))).await;
         ended.unwrap_or_else(|panic| resume_unwind(panic))
     })?;
-    Ok(app.into_review())
+    Ok(app.part())
 }

@@ -6,6 +6,7 @@ use super::files::read_patch;
 use crate::app::{Answer, Problem, Query, Request, Subject, Survey};
 use crate::config::Settings;
 use crate::git::{self, Change, GitError, Repo, Target};
+use crate::providers::{Addition, Registry};
 use crate::review::{self, Launch, Prepared, SetupError};
 
 const MOST_COMMITS: usize = 1_000;
@@ -17,8 +18,8 @@ pub fn answer(query: Query, launch: &Launch) -> Answer {
         Query::Survey => Answer::Survey(survey(repo).map_err(problem)),
         Query::Readiness => {
             let mut models = launch.models.clone();
-            let errors = launch.config.seats.iter().map(|seat| models.model(&seat.model).err());
-            Answer::Readiness(errors.map(|error| error.map(|error| Problem::new(&error, error.hint()))).collect())
+            let mut problem = |label| models.model(label).err().map(|error| Problem::new(&error, error.hint()));
+            Answer::Readiness(launch.models.seats().iter().map(|seat| (seat.clone(), problem(&seat.model))).collect())
         }
         Query::Outline(target) => {
             let outline = outline(repo, &target).map_err(problem);
@@ -50,6 +51,12 @@ fn outline(repo: &Repo, target: &Target) -> Result<Change, GitError> {
     Ok(change)
 }
 
+/// The launch as it stands once the addition is in the config file.
+pub fn add(addition: &Addition, launch: &Launch) -> Result<Launch, Problem> {
+    let config = Arc::new(addition.save(&launch.dirs).map_err(|error| Problem::new(&error, error.hint()))?);
+    Ok(Launch { models: Registry::new(Arc::clone(&config)), config, ..launch.clone() })
+}
+
 /// Why a review cannot be prepared.
 pub enum Refusal {
     Setup(SetupError),
@@ -72,7 +79,7 @@ pub fn prepare(request: Request, launch: &Launch) -> Result<Prepared, Refusal> {
         Subject::PatchFile(path) => read_patch(&path).map_err(Refusal::Patch)?,
     };
     // The whole panel is asked for as the command line asks for it, so that both draw up the same plan.
-    let is_everyone = launch.settings.reviewers.is_empty() && reviewers.len() == launch.config.seats.len();
+    let is_everyone = launch.settings.reviewers.is_empty() && reviewers.len() == launch.models.seats().len();
     let reviewers = if is_everyone { Vec::new() } else { reviewers };
     let settings = Settings { reviewers, depth, instructions, ..launch.settings.clone() };
     review::prepare(&Launch { target, settings, ..launch.clone() }).map_err(Refusal::Setup)

@@ -29,6 +29,7 @@ pub enum Done {
     Prepared(Box<Result<Prepared, Refusal>>),
     /// No program took the text, so the terminal must be asked to.
     Uncopied(String),
+    Reconfigured(Box<Launch>),
     Nothing,
 }
 
@@ -57,6 +58,10 @@ impl Work {
 
     pub fn prepare(&mut self, request: Request) {
         self.preparing = Some(self.spawn(|launch| Done::Prepared(Box::new(queries::prepare(request, launch)))));
+    }
+
+    pub fn adopt(&mut self, launch: Launch) {
+        self.launch = Arc::new(launch);
     }
 
     pub fn hold(&mut self, prepared: Prepared) {

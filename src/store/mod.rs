@@ -1,5 +1,6 @@
 //! What outlives a run. All of it can hold the user's code, so only the user can read it.
 
+mod agreements;
 mod cache;
 mod session;
 
@@ -7,6 +8,7 @@ use std::fs::DirBuilder;
 use std::io;
 use std::path::Path;
 
+pub use agreements::Agreements;
 pub use cache::Cache;
 pub use session::{NewSession, SESSION_VERSION, SessionFile, SessionHeader};
 

@@ -9,7 +9,7 @@ use super::clock::spinner;
 use super::hints::{help, hints};
 use super::memo::Memo;
 use super::theme::Theme;
-use super::wrap::{Row, wrap};
+use super::wrap::{Row, hang, wrap};
 use super::{markdown, marks, picker};
 use crate::app::{App, Field, Overlay, PICKER_ROWS, Pane, Purpose, Question, Scroll};
 use crate::text::count;
@@ -104,6 +104,15 @@ impl Dialog<'_, '_> {
             Purpose::Patch => ("A patch file".to_owned(), "The path of a unified diff."),
             Purpose::Instructions => ("Custom instructions".to_owned(), "They go with whatever you review."),
             Purpose::Comment(id) => (format!("Comment for {id}"), "Accepting also queues the finding."),
+            Purpose::Key => (
+                "Add an API key".to_owned(),
+                "Paste a key of Anthropic, OpenAI, Google or OpenRouter; for MiniMax, type minimax and a blank first. \
+                 It is kept in your config file, which only you can read, and reviews will send code to that vendor.",
+            ),
+            Purpose::Endpoint => (
+                "Add a server".to_owned(),
+                "The address of an OpenAI-compatible server. If it has several models, add a blank and the one to seat.",
+            ),
             Purpose::SavePath => ("Save the queue".to_owned(), "The path of the Markdown file to write."),
         };
         let mut guidance = wrap(&[self.canvas.theme.muted.on(guidance)], inner_width(self.column));
@@ -120,8 +129,17 @@ fn ask(question: &Question, app: &App, width: usize, theme: &Theme) -> (&'static
     let said = |text: &str| wrap(&[theme.text.on(text)], width);
     match question {
         Question::Spend(plan) => {
-            let why = said("This review is larger than your config lets start unasked.");
-            ("Start this review?", [why, marks::plan(plan, width, theme)].join(&Row::default()))
+            let mut parts = Vec::new();
+            if !plan.new_recipients.is_empty() {
+                let bullet = |to: &String| hang(&[theme.accent.on("• ")], &[theme.strong.on(to)], width);
+                parts.push(said("This panel was found on your machine. Your code will go to:"));
+                parts.push(plan.new_recipients.iter().flat_map(bullet).collect());
+                parts.push(said("You are asked this once."));
+            }
+            parts
+                .extend(plan.needs_consent.then(|| said("This review is larger than your config lets start unasked.")));
+            parts.push(marks::plan(plan, width, theme));
+            ("Start this review?", parts.join(&Row::default()))
         }
         Question::Stop => ("Stop the review?", said("Every model stops. What was found stays, and triage goes on.")),
         Question::Overwrite(path) => ("Overwrite the file?", said(&format!("{} already exists.", path.display()))),

@@ -163,15 +163,15 @@ fn panel_remarks(start: &StartScreen, width: usize, theme: &Theme) -> Vec<Row> {
 }
 
 fn how_to_get_a_seat(start: &StartScreen, width: usize, theme: &Theme) -> Vec<Row> {
-    let ways = [
-        ("Name a model and its server:", "magpie-tui review --model MODEL --base-url URL".to_owned()),
-        ("Or add [[seats]] to the config file:", start.config_file.display().to_string()),
-        ("Or watch a scripted panel first:", "magpie-tui demo".to_owned()),
-    ];
-    let ways = ways.into_iter().flat_map(|(way, how)| {
-        [wrap(&[theme.muted.on(way)], width), hang(&[blanks(2)], &[theme.accent.on(how)], width)].concat()
-    });
-    wrap(&[theme.strong.on("No seats yet.")], width).into_iter().chain(ways).collect()
+    if start.panel.is_searching {
+        return wrap(&[theme.muted.on("Looking for agent CLIs, API keys and Ollama…")], width);
+    }
+    let ways =
+        [("a", "add an API key"), ("e", "add an OpenAI-compatible server"), ("D", "watch a scripted demo first")];
+    let ways = ways.map(|(key, way)| hang(&[blanks(2), theme.accent.on(key), blanks(2)], &[theme.text.on(way)], width));
+    let others = "Or install Claude Code, Codex, Gemini CLI or Ollama, and start again.";
+    let found = wrap(&[theme.strong.on("No agent CLI, API key or Ollama was found.")], width);
+    [found, ways.concat(), wrap(&[theme.muted.on(others)], width)].join(&Row::default())
 }
 
 fn draw_preview(canvas: &mut Canvas, area: Rect, start: &StartScreen) {

@@ -262,8 +262,8 @@ fn a_panic_mid_review_restores_the_terminal_and_saves_the_session() {
 }
 
 fn run_dashboard_that_panics_on_resize() {
-    let dirs = Dirs::locate().unwrap();
-    let config = Arc::new(Config::load(None, &dirs).unwrap());
+    let dirs = Dirs::locate(None).unwrap();
+    let config = Arc::new(Config::load(&dirs.config_file, true).unwrap());
     let launch = Launch {
         repo: Repo::discover(".".as_ref()).unwrap(),
         target: Target::Uncommitted,

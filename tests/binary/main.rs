@@ -8,5 +8,6 @@ mod dashboard;
 mod pty;
 mod secrets;
 mod server_faults;
+mod setup;
 mod support;
 mod tools;

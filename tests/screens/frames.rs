@@ -24,7 +24,9 @@ fn the_start_screen_with_its_counts_and_plan() {
 
 #[test]
 fn the_start_screen_with_no_seats() {
-    assert_snapshot!(Window::open(Setup { seats: Vec::new(), ..setup() }, None).resize(80, 24).text());
+    let mut window = Window::open(Setup { seats: Vec::new(), ..setup() }, None);
+    window.resize(80, 24).shows("Looking for agent CLIs");
+    assert_snapshot!(window.tell(Message::Answered(magpie_tui::app::Answer::Readiness(Vec::new()))).text());
 }
 
 #[test]

@@ -126,5 +126,5 @@ fn nothing_is_animated_once_the_review_is_done_or_its_engine_is_gone() {
 fn a_new_review_starts_from_a_fresh_count_and_the_last_one_is_kept_for_the_exit_code() {
     let mut window = judged();
     assert_eq!(window.press("n").shows("Against a base branch").take_effects(), [Effect::Close]);
-    assert_eq!(window.app.into_review().map(|review| review.findings().len()), Some(3));
+    assert!(matches!(window.app.part(), magpie_tui::app::Parting::Reviewed(review) if review.findings().len() == 3));
 }

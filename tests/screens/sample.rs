@@ -109,7 +109,8 @@ pub fn answer_queries(window: &mut Window, survey: &Survey) {
         window.tell(Message::Answered(match query {
             Query::Survey => Answer::Survey(Ok(survey.clone())),
             Query::Readiness => {
-                Answer::Readiness(vec![None, None, Some(Problem::new("LAB_KEY is not set", "Export LAB_KEY."))])
+                let problems = [None, None, Some(Problem::new("LAB_KEY is not set", "Export LAB_KEY."))];
+                Answer::Readiness(setup().seats.into_iter().zip(problems).collect())
             }
             Query::Outline(Target::Staged) => Answer::Outline(Target::Staged, Ok(Change::default())),
             Query::Outline(target) => Answer::Outline(target, Ok(change())),

@@ -16,6 +16,7 @@ use crate::config::{Config, Dirs};
 use crate::git::{Repo, Target};
 use crate::providers::Registry;
 use crate::review::{Audience, Launch};
+use crate::runtime::Opening;
 
 const BANNER: &str = "Demo: the panel is scripted, and no model is called";
 const READING_PACE: Duration = Duration::from_millis(28);
@@ -40,7 +41,7 @@ pub fn run(output: &OutputArgs, runtime: &Runtime) -> anyhow::Result<ExitCode> {
         audience,
     };
     if audience == Audience::Dashboard {
-        dashboard::open(launch, false, true, Some(BANNER), runtime)?;
+        dashboard::open(launch, Opening::Review, true, Some(BANNER), runtime)?;
     } else {
         writeln!(io::stderr(), "{BANNER}").ok();
         headless::review(&launch, output, true, runtime)?;

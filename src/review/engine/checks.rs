@@ -46,7 +46,7 @@ impl Checks<'_> {
     fn has_no_peer(&self, report: &Report) -> bool {
         let Engine { plan, panel, .. } = self.engine;
         let mut readers = report.shard.iter().flat_map(|shard| &plan.shards[shard.0].readers);
-        readers.all(|seat| panel.seats[seat.0].model.name() == report.model)
+        readers.all(|seat| panel.seats[seat.0].model.name == report.model)
     }
 
     async fn verify(&self, id: FindingId, report: Report) {
@@ -97,7 +97,7 @@ impl Checks<'_> {
                     .filter(|check| check.stance == Stance::Confirm)
                     .filter_map(|check| check.severity);
                 let is_peer = |reader: &Conversation| {
-                    Some(reader.shard) == lead.shard && panel.seats[reader.seat.0].model.name() != lead.model
+                    Some(reader.shard) == lead.shard && panel.seats[reader.seat.0].model.name != lead.model
                 };
                 self.is_serious(proposed.fold(lead.claim.severity, Severity::max))
                     || (plan.passes > 1 && finding.status() == Status::Unchecked && !conversations.iter().any(is_peer))

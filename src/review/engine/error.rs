@@ -11,7 +11,7 @@ pub enum SetupError {
     Git(#[from] GitError),
     #[error(transparent)]
     Model(#[from] ModelError),
-    #[error("no model is set up to review")]
+    #[error("no model is set up, and no agent CLI, API key or Ollama was found")]
     NoSeats { config: PathBuf },
     #[error("the config has no seat named `{name}`")]
     UnknownSeat { name: String, seats: Vec<String> },
@@ -40,7 +40,8 @@ impl SetupError {
             Self::Model(error) => error.hint(),
             Self::NoSeats { config } => {
                 format!(
-                    "Pass --model NAME --base-url URL, add [[seats]] to {}, or try `magpie-tui demo`.",
+                    "Install Claude Code or Codex, export a key such as ANTHROPIC_API_KEY, pass --model NAME --base-url URL, \
+                     or have `magpie-tui init` write {}. `magpie-tui demo` needs none of these.",
                     config.display()
                 )
             }

@@ -98,8 +98,10 @@ impl<'a> FirstPass<'a> {
         let failures = Mutex::new(Vec::new());
         let readings: Vec<_> =
             shards.into_iter().map(|(shard, parts)| self.read_shard(seat, shard, parts, &failures).boxed()).collect();
-        // Queueing every shard at once would put the verifier behind them all.
-        stream::iter(readings).buffer_unordered(self.engine.panel.seats[seat.0].model.max_parallel()).concat().await
+        // A seat that queued all its shards at once would put the other seats and the verifier behind them.
+        let seats = &self.engine.panel.seats;
+        let sharers = seats.iter().filter(|other| other.model.shares_provider_with(&seats[seat.0].model)).count();
+        stream::iter(readings).buffer_unordered(seats[seat.0].model.max_parallel().div_ceil(sharers)).concat().await
     }
 
     async fn read_shard(

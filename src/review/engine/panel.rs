@@ -55,7 +55,7 @@ impl Panel {
             None => {}
         }
         if chosen.is_empty() {
-            return Err(SetupError::NoSeats { config: launch.dirs.config_file() });
+            return Err(SetupError::NoSeats { config: launch.dirs.config_file.clone() });
         }
 
         let mut excluded = GlobSetBuilder::new();
@@ -64,8 +64,8 @@ impl Panel {
         }
         let excluded = excluded.build()?;
         let mut admits = |models: &Registry, who: &str, label: &str, family: Option<&str>| {
-            let [id, own_family] = models.id_and_family(label);
-            let is_excluded = [label, &id, family.unwrap_or(&own_family)].iter().any(|name| excluded.is_match(name));
+            let (id, own_family) = (models.id(label), models.family(label));
+            let is_excluded = [label, id, family.unwrap_or(&own_family)].iter().any(|name| excluded.is_match(name));
             notes.extend(is_excluded.then(|| format!("`exclude` rules out {label} for {who}.")));
             !is_excluded
         };
@@ -80,7 +80,7 @@ impl Panel {
         }
         let mut names = BTreeSet::new();
         let pool: Vec<_> =
-            seats.iter().map(|seat| seat.model.clone()).filter(|model| names.insert(model.name())).collect();
+            seats.iter().map(|seat| seat.model.clone()).filter(|model| names.insert(model.name.clone())).collect();
         let first = pool.first().ok_or(SetupError::AllExcluded)?;
 
         let has_roles = settings.depth != Depth::Quick;
@@ -127,12 +127,12 @@ impl Panel {
 
     /// From another family than the author's where there is one, else another model.
     pub fn verifier_for(&self, author: &Model) -> Option<&Model> {
-        self.verifiers.iter().min_by_key(|model| (model.family == author.family, model.name() == author.name()))
+        self.verifiers.iter().min_by_key(|model| (model.family == author.family, model.name == author.name))
     }
 }
 
 fn chosen_seats(launch: &Launch) -> Result<Vec<SeatConfig>, SetupError> {
-    let (all, wanted) = (&launch.config.seats, &launch.settings.reviewers);
+    let (all, wanted) = (launch.models.seats(), &launch.settings.reviewers);
     let mut names = BTreeSet::new();
     if let Some(seat) = all.iter().find(|seat| !names.insert(&seat.name)) {
         return Err(SetupError::SeatNamedTwice { name: seat.name.clone() });

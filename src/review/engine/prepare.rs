@@ -1,5 +1,6 @@
 //! Everything that happens before a model is called, so that whatever is wrong is known before anything is paid for.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -20,7 +21,7 @@ use crate::review::prompt::listing::Piece;
 use crate::review::prompt::{Brief, Templates};
 use crate::review::quotes::Code;
 use crate::review::{Command, Event, Plan, Record};
-use crate::store::{Cache, NewSession};
+use crate::store::{Agreements, Cache, NewSession};
 use crate::text::{Digest, count, tokens};
 
 /// Bounds a large plan that nobody can be asked about and that has no budget of its own.
@@ -56,6 +57,7 @@ pub enum Audience {
 pub struct Prepared {
     pub change: Arc<Change>,
     pub plan: Arc<Plan>,
+    agreements: Agreements,
     session: NewSession,
     engine: Engine,
     start: Start,
@@ -126,6 +128,11 @@ pub fn prepare(launch: &Launch) -> Result<Prepared, SetupError> {
         ));
     }
     plan.notes.extend(notes);
+    let agreements = Agreements::new(dirs);
+    if launch.config.seats.is_empty() && !shards.is_empty() {
+        let recipients: BTreeSet<_> = panel.seats.iter().map(|seat| &seat.model.recipient).collect();
+        plan.new_recipients = recipients.into_iter().filter(|recipient| !agreements.has(recipient)).cloned().collect();
+    }
     let budget = Budget::new(settings.budget, max_tokens, panel.models())?;
 
     let (plan, (journal, events)) = (Arc::new(plan), Journal::new());
@@ -137,14 +144,17 @@ pub fn prepare(launch: &Launch) -> Result<Prepared, SetupError> {
     let context = (!settings.skip_context).then(|| launch.config.context.clone());
     let start =
         Start { began, context, lineage, inheritance, interactive: launch.interactive, audience: launch.audience };
-    Ok(Prepared { change, plan, session, engine, start, events })
+    Ok(Prepared { change, plan, agreements, session, engine, start, events })
 }
 
 impl Prepared {
     pub fn start(self, runtime: &tokio::runtime::Handle) -> Handle {
-        let Self { change, plan, session, engine, start, events } = self;
+        let Self { change, plan, agreements, session, engine, start, events } = self;
         let (commands, inbox) = mpsc::unbounded_channel();
         runtime.spawn(async move {
+            if let Err(error) = plan.new_recipients.iter().try_for_each(|recipient| agreements.add(recipient)) {
+                tracing::warn!(%error, "cannot remember an agreement, so it will be asked for again");
+            }
             let started =
                 Event::ReviewStarted { session: session.id(), fail_on: engine.settings.fail_on, change, plan };
             engine.caller.journal.begin(session, started);

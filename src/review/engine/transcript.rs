@@ -96,9 +96,10 @@ impl<'a> Transcript<'a> {
             })
             .await;
         let shard = if let Task::Read { shard } = task { Some(*shard) } else { None };
-        self.caller
-            .journal
-            .raise(Some(self.turn), Report { by: *by, model: model.name(), shard, claim, anchor, carried: false });
+        self.caller.journal.raise(
+            Some(self.turn),
+            Report { by: *by, model: model.name.clone(), shard, claim, anchor, carried: false },
+        );
     }
 
     async fn check(&self, opinion: Opinion) {
@@ -134,7 +135,7 @@ impl<'a> Transcript<'a> {
         let is_quoted = location.is_some();
         let check = Check {
             by: *by,
-            model: model.name(),
+            model: model.name.clone(),
             stance,
             reason,
             quote: quote.filter(|_| is_quoted),

@@ -1,0 +1,72 @@
+//! `magpie-tui doctor`: tries everything that a review needs, sending no code and paying for nothing.
+
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use futures_util::future::join_all;
+use tokio::runtime::Runtime;
+
+use super::args::PanelArgs;
+use super::console::say;
+use super::launch;
+use crate::config::{Config, Dirs};
+use crate::git::{self, GitError, Repo};
+use crate::providers::{Problem, Registry};
+use crate::review::SetupError;
+use crate::store::NewSession;
+use crate::text::one_line;
+
+/// What is fine, or what is wrong and how to mend it.
+type Health = Result<String, Problem>;
+
+pub fn run(panel: &PanelArgs, dirs: &Dirs, runtime: &Runtime) -> ExitCode {
+    let mut all_well = true;
+    let mut report = |subject: &str, health: Health| {
+        all_well &= health.is_ok();
+        say(&match health {
+            Ok(fact) => one_line(&format!("ok {subject}: {fact}")).replacen(' ', "    ", 1),
+            Err(Problem { message, hint }) => {
+                format!("FAIL  {}\n      {}", one_line(&format!("{subject}: {message}")), one_line(&hint))
+            }
+        });
+    };
+    let in_git = |error: GitError| Problem::new(&error, error.hint());
+    report("git", git::version().map_err(in_git));
+    report(
+        "repository",
+        match Repo::discover(Path::new(".")) {
+            Ok(repo) => Ok(repo.root.display().to_string()),
+            Err(GitError::NotARepository { .. } | GitError::NotRunnable(_)) => {
+                Ok("none here, so none was checked".to_owned())
+            }
+            Err(error) => Err(in_git(error)),
+        },
+    );
+    let in_setup = |error: SetupError| Problem::new(&error, error.hint());
+    let sessions = NewSession::create(&dirs.sessions())
+        .map_err(|cause| in_setup(SetupError::Session { folder: dirs.sessions(), cause }));
+    report("sessions", sessions.map(|_| dirs.sessions().display().to_string()));
+
+    match launch::config(panel, dirs) {
+        Err(error) => report("config", Err(Problem::new(&error, error.hint()))),
+        Ok(config) => {
+            let presence = if dirs.config_file.exists() { "" } else { " does not exist, and need not" };
+            report("config", Ok(format!("{}{presence}", dirs.config_file.display())));
+            let members = examine_panel(Arc::new(config), runtime);
+            if members.is_empty() {
+                report("seats", Err(in_setup(SetupError::NoSeats { config: dirs.config_file.clone() })));
+            }
+            members.into_iter().for_each(|(subject, health)| report(&subject, health));
+        }
+    }
+    if all_well { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn examine_panel(config: Arc<Config>, runtime: &Runtime) -> Vec<(String, Health)> {
+    let models = Registry::new(Arc::clone(&config));
+    let seats = models.seats().iter().map(|seat| (format!("seat {}", seat.name), &seat.model));
+    let members = seats.chain(config.roles.named().map(|(role, model)| (role.to_owned(), model)));
+    let examine = async |(who, label): (String, &String)| (format!("{who} ({label})"), models.examine(label).await);
+    runtime.block_on(join_all(members.map(examine)))
+}
