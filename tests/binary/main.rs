@@ -5,6 +5,7 @@ mod changes;
 mod command_line;
 mod cost;
 mod dashboard;
+mod protocols;
 mod pty;
 mod secrets;
 mod server_faults;
