@@ -1,6 +1,7 @@
 //! Runs the built program as a user would, in scratch repositories and against a model server on loopback.
 #![cfg(unix)]
 
+mod agents;
 mod changes;
 mod command_line;
 mod cost;

@@ -1,0 +1,115 @@
+//! An agent can neither hang a review nor outlive it.
+
+use std::process::Stdio;
+
+use rustix::process::{Pid, Signal, kill_process, test_kill_process};
+
+use super::stand_in::{command, events, failure, install, left_behind, noted, replay, review, seat_alone};
+use crate::pty::Pty;
+use crate::support::{Scratch, wait_until};
+
+/// Neither it nor its child gives way to anything but SIGKILL.
+const STUBBORN: &str = "trap '' TERM HUP INT; sleep 600 & echo $$ $! >> ~/pids";
+
+fn stubborn(then: impl FnOnce(&Scratch) -> String) -> Scratch {
+    let scratch = Scratch::edited();
+    install(&scratch, "claude", &format!("{STUBBORN}\n{}", then(&scratch)));
+    seat_alone(&scratch, "claude-code", "");
+    scratch
+}
+
+fn stuck() -> Scratch {
+    stubborn(|_| "wait".to_owned())
+}
+
+fn with_default(scratch: &Scratch, setting: &str) {
+    scratch.configure(&format!("defaults.{setting}\n{}", noted(scratch, "config.toml")));
+}
+
+fn wait_for_the_agent(scratch: &Scratch) {
+    wait_until("the agent has started", || noted(scratch, "pids").ends_with('\n'));
+}
+
+#[track_caller]
+fn assert_all_end(scratch: &Scratch) {
+    // An orphan stays a zombie where nothing reaps it, as in many containers.
+    let is_zombie = |pid| std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| stat.contains(") Z "));
+    let is_gone = |pid: i32| test_kill_process(Pid::from_raw(pid).unwrap()).is_err() || is_zombie(pid);
+    let pids: Vec<i32> = noted(scratch, "pids").split_whitespace().map(|pid| pid.parse().unwrap()).collect();
+    assert!(!pids.is_empty());
+    wait_until("the agent and its child are gone", || pids.iter().copied().all(is_gone));
+}
+
+#[test]
+fn a_large_prompt_reaches_an_agent_that_first_fills_both_its_pipes() {
+    let scratch = stubborn(|scratch| {
+        let noise = "head -c 1000000 /dev/zero | tr '\\0' x";
+        format!("{noise}; echo; {noise} >&2; cat >> ~/prompt; {}", replay(scratch, "claude-ok", "<done/>"))
+    });
+    let line = |n| format!("let c{n} = \"{}\";\n", "long ".repeat(60));
+    scratch.write("c.rs", (1..=1000).map(line).collect::<String>());
+    assert_eq!(review(&scratch).verdict(), "pass 0");
+    let prompt = noted(&scratch, "prompt");
+    assert!(prompt.len() > 300_000 && prompt.contains(line(1000).trim_end()));
+}
+
+#[test]
+fn an_error_event_ends_an_agent_that_then_sleeps() {
+    let error = r#"{"type":"result","subtype":"success","is_error":true,"result":"No such model"}"#;
+    let scratch = stubborn(|_| format!("echo '{error}'; wait"));
+    assert!(failure(&scratch).contains("`claude` failed: No such model"));
+    assert_all_end(&scratch);
+}
+
+#[test]
+fn an_agent_that_has_finished_is_not_waited_for() {
+    let scratch = stubborn(|scratch| format!("{}; wait", replay(scratch, "claude-ok", "<done/>")));
+    assert_eq!(review(&scratch).verdict(), "pass 0");
+    assert_all_end(&scratch);
+}
+
+#[test]
+fn a_child_that_holds_the_pipe_does_not_hide_that_the_agent_has_died() {
+    let scratch = stubborn(|_| "exit 7".to_owned());
+    assert!(failure(&scratch).contains("it ended with code 7"));
+    assert_all_end(&scratch);
+}
+
+#[test]
+fn an_agent_that_falls_silent_is_ended_and_the_wait_is_shown() {
+    let scratch = stubborn(|scratch| format!("{} | sed '$d'; wait", replay(scratch, "claude-ok", "")));
+    with_default(&scratch, "idle_timeout = 2");
+    assert!(failure(&scratch).contains("sent nothing for 2 seconds"));
+    assert_eq!(events(&scratch, "call_failed", "retry_at").len(), 1);
+    assert_all_end(&scratch);
+}
+
+#[test]
+fn an_agent_that_stays_busy_is_ended_at_the_deadline() {
+    let scratch = stubborn(|_| r#"while echo '{"type":"user"}'; do sleep 0.1; done"#.to_owned());
+    with_default(&scratch, "turn_timeout = 2");
+    assert!(failure(&scratch).contains("ran out of time"));
+    assert_all_end(&scratch);
+}
+
+#[test]
+fn no_signal_to_us_leaves_an_agent_running() {
+    for signal in [Signal::INT, Signal::TERM, Signal::HUP, Signal::KILL] {
+        let scratch = stuck();
+        let mut program = command(&scratch, &[]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        wait_for_the_agent(&scratch);
+        kill_process(Pid::from_child(&program), signal).unwrap();
+        program.wait().unwrap();
+        assert_all_end(&scratch);
+        assert!(signal == Signal::KILL || left_behind(&scratch).is_empty(), "{signal:?}");
+    }
+}
+
+#[test]
+fn closing_the_terminal_ends_the_agent() {
+    let scratch = stuck();
+    let pty = Pty::spawn(&scratch.command(&["review"]), 100, 30);
+    wait_for_the_agent(&scratch);
+    assert_eq!(pty.hang_up(), 3);
+    assert_all_end(&scratch);
+}
