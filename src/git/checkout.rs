@@ -11,7 +11,7 @@ use tempfile::{NamedTempFile, TempDir};
 
 use super::Snapshot;
 
-/// What an agent obeys or runs when it finds it, at any depth. The diff still shows changes to these.
+/// What an agent obeys, runs or hides files by, at any depth. The diff still shows changes to these.
 const AGENT_FILES: &[&str] = &[
     ".agents",
     ".claude",
@@ -20,11 +20,13 @@ const AGENT_FILES: &[&str] = &[
     ".gemini",
     ".geminiignore",
     ".git",
+    ".ignore",
     ".mcp.json",
     ".minimax",
     ".opencode",
     ".qwen",
     ".qwenignore",
+    ".rgignore",
     "agents.md",
     "agents.override.md",
     "claude.local.md",

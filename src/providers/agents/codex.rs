@@ -7,7 +7,7 @@ use tokio::process::Command;
 
 use super::output::Output;
 use super::process::Process;
-use super::{Job, environment, program};
+use super::{AgentError, Job, environment, program};
 use crate::providers::{ProviderError, Usage};
 
 /// It sends nothing while it thinks or writes, only each whole message.
@@ -29,6 +29,7 @@ const SETTINGS: &[&str] = &[
     "analytics.enabled=false",
     "features.browser_use=false",
     "features.computer_use=false",
+    "features.goals=false",
     "features.image_generation=false",
     "features.multi_agent=false",
     "features.shell_snapshot=false",
@@ -108,7 +109,7 @@ pub(super) async fn run(job: &Job<'_>, output: &mut Output<'_>) -> Result<(), Pr
             }
             Event::Error(Complaint { message }) if message.starts_with("Reconnecting") => {
                 match job.failure(None, &message) {
-                    error @ ProviderError::Agent(super::AgentError::NotLoggedIn { .. }) => return Err(error),
+                    error @ ProviderError::Agent(AgentError::NotLoggedIn { .. }) => return Err(error),
                     _ => output.notice(&message),
                 }
             }

@@ -161,7 +161,7 @@ impl Client<'_, '_> {
 
     /// Once for each call, and not while it is pending, when its arguments may still be unknown.
     fn show_tool(&mut self, call: ToolCall) {
-        let known = self.tools.entry(call.tool_call_id).or_insert_with(|| Some("a tool".to_owned()));
+        let known = self.tools.entry(call.tool_call_id).or_insert_with(|| Some(String::new()));
         let Some(title) = known.take().map(|earlier| call.title.unwrap_or(earlier)) else {
             return;
         };
@@ -170,6 +170,7 @@ impl Client<'_, '_> {
             (_, Some(kind @ ("read" | "edit")), Some([place, ..])) => {
                 self.output.act(kind, &place.path.to_string_lossy());
             }
+            _ if title.is_empty() => {}
             _ => self.output.act("", &title),
         }
     }
@@ -177,7 +178,8 @@ impl Client<'_, '_> {
     fn failure(&self, Fault { code, message, data }: Fault) -> ProviderError {
         // Gemini CLI gives the HTTP status as the code.
         let status = if code == LOGIN_REQUIRED { Some(401) } else { u16::try_from(code).ok() };
-        let details = data.map(|data| data["details"].as_str().map_or_else(|| data.to_string(), String::from));
+        let details =
+            data.as_ref().and_then(|data| data.as_str().or(data["details"].as_str()).or(data["message"].as_str()));
         self.job.failure(status, &details.map_or(message.clone(), |details| format!("{message}: {details}")))
     }
 }
