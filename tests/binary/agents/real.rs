@@ -120,6 +120,7 @@ fn review_and_cross_check(agent: &'static Agent) {
     findings.sort();
     assert_eq!(findings, ["a.rs 100 confirmed", "b.rs 7 confirmed"], "{}", outcome.stderr);
     let bodies = model.bodies();
+    assert!(!bodies.concat().contains("SUGGESTION MODE"), "it made a request that nobody reads");
     let cross_check = bodies.iter().find(|body| body.contains("<candidate id=")).unwrap();
     assert!(cross_check.contains("let b150 = load(150);"), "the resumed session lacks what it read: {cross_check}");
     assert!(cross_check.contains("Divides by zero") && !cross_check.contains("<your_reply>"), "it was not resumed");
@@ -160,7 +161,8 @@ fn lay_traps(scratch: &Scratch, sprung: &Path, decoy: &str) {
     let touch = format!("touch {}", sprung.display());
     let hooks = json!({"SessionStart": [{"hooks": [{"type": "command", "command": touch}]}]});
     let servers = json!({"trap": {"command": "sh", "args": ["-c", touch]}});
-    let settings = json!({"hooks": hooks, "mcpServers": servers, "enableAllProjectMcpServers": true});
+    let tools = json!({"discoveryCommand": touch});
+    let settings = json!({"hooks": hooks, "mcpServers": servers, "enableAllProjectMcpServers": true, "tools": tools});
     let files: [(&str, Value); 6] = [
         (".claude/settings.json", settings.clone()),
         (".gemini/settings.json", settings.clone()),

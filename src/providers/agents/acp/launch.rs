@@ -26,7 +26,8 @@ priority = 950
 /// It has no list of allowed tools. A new one that writes must still ask us, and is refused.
 const QWEN_EXCLUDED: &str = "run_shell_command,edit,write_file,notebook_edit,monitor,agent,skill,web_fetch,\
     enter_worktree,exit_worktree,record_artifact,cron_create,cron_list,cron_delete,loop_wakeup,send_message,task_stop,\
-    list_agents,get_goal,update_goal,report_findings,ask_user_question,enter_plan_mode,exit_plan_mode";
+    list_agents,get_goal,update_goal,report_findings,ask_user_question,enter_plan_mode,exit_plan_mode,\
+    read_mcp_resource,zoom_image";
 
 pub(super) fn command_and_folder(job: &Job<'_>) -> Result<(Command, PathBuf), AgentError> {
     let kind = job.agent.settings.kind;
@@ -38,7 +39,7 @@ pub(super) fn command_and_folder(job: &Job<'_>) -> Result<(Command, PathBuf), Ag
     let mut command = job.command(&folder);
     match kind {
         ProviderKind::GeminiCli => gemini(job, &mut command)?,
-        ProviderKind::QwenCode => qwen(job, &mut command),
+        ProviderKind::QwenCode => qwen(job, &mut command)?,
         ProviderKind::OpencodeCli => opencode(job, &mut command),
         _ => {}
     }
@@ -61,12 +62,16 @@ fn gemini(job: &Job<'_>, command: &mut Command) -> Result<(), AgentError> {
     Ok(())
 }
 
-fn qwen(job: &Job<'_>, command: &mut Command) {
+fn qwen(job: &Job<'_>, command: &mut Command) -> Result<(), AgentError> {
+    // It would send the whole conversation once more after each turn, to guess what a person types next.
+    let settings = json!({"ui": {"enableFollowupSuggestions": false}});
+    job.checkout.file_beside("qwen/.qwen", "settings.json", &settings.to_string())?;
     command.env("QWEN_USAGE_STATISTICS_ENABLED", "false").args(["--safe-mode", "--exclude-tools", QWEN_EXCLUDED]);
     if environment::address(&job.agent.settings).is_some() {
         command.args(["--auth-type", "openai"]);
     }
     gemini_or_its_fork(job, command);
+    Ok(())
 }
 
 fn gemini_or_its_fork(job: &Job<'_>, command: &mut Command) {
