@@ -27,6 +27,8 @@ pub use mock::{Beat, Scripted};
 pub use registry::{Model, ModelError, Registry};
 pub use usage::{BYTES_PER_TOKEN, Usage};
 
+const MAX_REPLY_BYTES: usize = 4 << 20;
+
 pub trait Provider: Send + Sync {
     /// Sends what the model writes to `deltas` as it comes, and returns the whole reply.
     /// A stream that ends without its closing event is an error, never a short reply.

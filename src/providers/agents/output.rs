@@ -4,10 +4,8 @@ use tokio::sync::mpsc::UnboundedSender;
 
 use super::session::Session;
 use crate::git::Checkout;
-use crate::providers::{Delta, ProviderError, Reply, Stop, Usage};
+use crate::providers::{Delta, MAX_REPLY_BYTES, ProviderError, Reply, Stop, Usage};
 use crate::text::{one_line, secrets, truncate};
-
-const MAX_REPLY_BYTES: usize = 4 << 20;
 
 pub(super) struct Output<'a> {
     deltas: &'a UnboundedSender<Delta>,

@@ -3,10 +3,9 @@
 use serde_json::value::RawValue;
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::MAX_REPLY_BYTES;
 use super::history::Native;
 use super::think::ThinkTags;
-use crate::providers::{Delta, ProviderError, Reply, Stop, ToolCall, Usage};
+use crate::providers::{Delta, MAX_REPLY_BYTES, ProviderError, Reply, Stop, ToolCall, Usage};
 
 pub(super) struct Draft {
     /// `None` until the closing event.

@@ -33,8 +33,6 @@ use super::Provider;
 use crate::config::{ProviderConfig, ProviderKind};
 use crate::text::Digest;
 
-const MAX_REPLY_BYTES: usize = 4 << 20;
-
 /// The provider, and a digest of the server that it calls.
 pub(super) fn open(name: &str, config: &ProviderConfig) -> Result<(Arc<dyn Provider>, Digest), ApiError> {
     let endpoint = Endpoint::new(name, config)?;
