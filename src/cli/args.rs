@@ -25,6 +25,14 @@ pub enum Subcommand {
     Review(Box<ReviewArgs>),
     /// Watch a scripted panel review a sample repository. Needs no key and no network
     Demo(OutputArgs),
+    /// List the saved reviews, or resume, export or remove them
+    #[command(args_conflicts_with_subcommands = true)]
+    Sessions {
+        #[command(subcommand)]
+        action: Option<SessionsAction>,
+        #[command(flatten)]
+        output: OutputArgs,
+    },
     /// Write a first config, from what is installed here or from Magpie's
     Init(InitArgs),
     /// Edit the config in your editor. It is saved only if it is valid
@@ -35,6 +43,36 @@ pub enum Subcommand {
     },
     /// Check git, the config and each seat, and say how to mend what fails. Sends no code
     Doctor,
+}
+
+#[derive(clap::Subcommand)]
+pub enum SessionsAction {
+    /// List them, newest first
+    List(OutputArgs),
+    /// Open one as it was left, and make the calls that were cut short
+    Resume {
+        /// Its id or a start of it [default: the last of this repository]
+        id: Option<String>,
+        #[command(flatten)]
+        output: OutputArgs,
+    },
+    /// Print one's report. Calls no model
+    Export {
+        /// Its id or a start of it [default: the last of this repository]
+        id: Option<String>,
+        #[command(flatten)]
+        output: OutputArgs,
+    },
+    /// Delete some
+    Remove {
+        #[arg(required = true)]
+        ids: Vec<String>,
+    },
+    /// Delete those that have long been untouched
+    Prune {
+        #[arg(long, value_name = "DAYS", default_value_t = 30)]
+        older_than: u32,
+    },
 }
 
 #[derive(Args)]
@@ -131,6 +169,9 @@ pub struct ReviewArgs {
     /// The least severity that blocks: P0 to P3, or never [default: P1]
     #[arg(long, value_name = "SEVERITY", help_heading = "Result")]
     pub fail_on: Option<FailOn>,
+    /// Write the report of --session, or else of this repository's last review, and call no model
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["output", "branch", "local", "staged", "commit", "files", "patch"], help_heading = "Result")]
+    pub export: Option<PathBuf>,
     #[command(flatten)]
     pub output: OutputArgs,
 }
@@ -157,9 +198,15 @@ pub struct TargetArgs {
     /// A unified diff, or - for standard input
     #[arg(long, value_name = "FILE")]
     pub patch: Option<PathBuf>,
+    /// Resume a saved review: its id, a start of it, or `last`
+    #[arg(long, value_name = "ID")]
+    pub session: Option<String>,
+    /// List the saved reviews
+    #[arg(long)]
+    pub list_sessions: bool,
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Result")]
 pub struct OutputArgs {
     /// Print the result instead of opening the dashboard

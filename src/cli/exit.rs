@@ -8,6 +8,7 @@ use crate::config::ConfigError;
 use crate::git::GitError;
 use crate::providers::ModelError;
 use crate::review::{Review, SetupError, Verdict};
+use crate::store::SessionError;
 use crate::text::{for_terminal, secrets};
 
 #[derive(Debug, thiserror::Error)]
@@ -61,6 +62,7 @@ pub fn describe(error: &anyhow::Error) -> String {
     let hint = (error.downcast_ref().map(UsageError::hint))
         .or_else(|| error.downcast_ref().map(SetupError::hint))
         .or_else(|| error.downcast_ref().map(ModelError::hint))
+        .or_else(|| error.downcast_ref().map(SessionError::hint))
         .or_else(|| error.downcast_ref().map(GitError::hint))
         .or_else(|| error.downcast_ref().map(ConfigError::hint));
     match hint {

@@ -1,27 +1,16 @@
 //! A review with no dashboard: the result goes to stdout or a file, and progress to stderr.
 
-use std::fs::File;
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::io;
 
 use serde::Serialize;
 use tokio::runtime::Runtime;
-use tokio::sync::mpsc::UnboundedSender;
 
 use super::args::{Format, OutputArgs};
 use super::exit::UsageError;
+use super::output::Output;
 use super::{progress, text_report};
-use crate::review::export::{JsonReport, report_markdown};
 use crate::review::{Command, Event, Handle, Launch, Plan, Review, Stage, prepare};
 use crate::store::{SESSION_VERSION, SessionHeader};
-
-/// The last of the JSON Lines.
-#[derive(Serialize)]
-#[serde(tag = "type", rename = "report")]
-struct FinalLine<'a> {
-    #[serde(flatten)]
-    report: JsonReport<'a>,
-}
 
 pub fn print_plan(launch: &Launch, args: &OutputArgs) -> anyhow::Result<()> {
     #[derive(Serialize)]
@@ -56,17 +45,14 @@ pub fn review(launch: &Launch, args: &OutputArgs, consented: bool, runtime: &Run
     let (mut output, format) = (Output::open(args)?, args.format());
     let interrupted = runtime.block_on(async { interruption() })?;
     let Handle { commands, mut events } = prepared.start(runtime.handle());
-    // The engine saves until every sender is gone, so the others must not keep it waiting.
-    let weak = commands.downgrade();
-    let send =
-        move |command| weak.upgrade().is_some_and(|commands: UnboundedSender<Command>| commands.send(command).is_ok());
+    let send = move |command| commands.send(command).is_ok();
     let on_signal = send.clone();
     runtime.spawn(async move {
         interrupted.await;
         on_signal(Command::Stop);
     });
 
-    let (mut review, mut commands) = (Review::default(), Some(commands));
+    let mut review = Review::default();
     if format == Format::Jsonl {
         output.json(&SessionHeader { version: SESSION_VERSION });
     }
@@ -76,19 +62,16 @@ pub fn review(launch: &Launch, args: &OutputArgs, consented: bool, runtime: &Run
         if format == Format::Jsonl && record.event.is_saved() {
             output.json(&record);
         }
-        match record.event {
-            Event::StageEntered { stage: Stage::Questions } => relay_questions(send.clone()),
-            Event::StageEntered { stage: Stage::Done } => drop(commands.take()),
-            _ if output.error.is_some() => drop(commands.take()),
-            _ => {}
+        if output.is_broken() {
+            send(Command::Stop);
+        } else if launch.interactive
+            && launch.resume.is_none()
+            && record.event == (Event::StageEntered { stage: Stage::Questions })
+        {
+            relay_questions(send.clone());
         }
     }
-    match format {
-        Format::Text => output.write(&text_report::review(&review)),
-        Format::Markdown => output.write(&report_markdown(&review)),
-        Format::Json => output.json(&JsonReport::new(&review)),
-        Format::Jsonl => output.json(&FinalLine { report: JsonReport::new(&review) }),
-    }
+    output.report(&review);
     output.close()?;
     Ok(review)
 }
@@ -121,44 +104,4 @@ fn interruption() -> io::Result<impl Future<Output = ()>> {
 #[cfg(not(unix))]
 fn interruption() -> io::Result<impl Future<Output = ()>> {
     Ok(async { drop(tokio::signal::ctrl_c().await) })
-}
-
-/// Opened before any model is called, so that a wrong path costs nothing.
-struct Output {
-    sink: Box<dyn Write>,
-    name: PathBuf,
-    is_pretty: bool,
-    error: Option<io::Error>,
-}
-
-impl Output {
-    fn open(args: &OutputArgs) -> Result<Self, UsageError> {
-        let sink: Box<dyn Write> = match &args.output {
-            Some(path) => {
-                Box::new(File::create(path).map_err(|cause| UsageError::Unwritable { path: path.clone(), cause })?)
-            }
-            None => Box::new(io::stdout()),
-        };
-        let name = args.output.clone().unwrap_or_else(|| "standard output".into());
-        Ok(Self { sink, name, is_pretty: args.format() == Format::Json, error: None })
-    }
-
-    fn write(&mut self, text: &str) {
-        if self.error.is_none() {
-            self.error = self.sink.write_all(text.as_bytes()).and_then(|()| self.sink.flush()).err();
-        }
-    }
-
-    fn json(&mut self, value: &impl Serialize) {
-        match if self.is_pretty { serde_json::to_string_pretty(value) } else { serde_json::to_string(value) } {
-            Ok(json) => self.write(&(json + "\n")),
-            Err(error) => self.error = Some(error.into()),
-        }
-    }
-
-    /// A reader that has seen enough, such as `head`, is no error.
-    fn close(self) -> Result<(), UsageError> {
-        let error = self.error.filter(|error| error.kind() != io::ErrorKind::BrokenPipe);
-        error.map_or(Ok(()), |cause| Err(UsageError::Unwritable { path: self.name, cause }))
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::args::{PanelArgs, ReviewArgs};
@@ -10,15 +10,18 @@ use super::exit::UsageError;
 use crate::config::{Config, ConfigError, Dirs, ProviderConfig, ProviderKind, Roles, SeatConfig, Settings};
 use crate::git::{Repo, Target};
 use crate::providers::Registry;
-use crate::review::{Audience, Launch};
+use crate::review::{Audience, Launch, Resume};
 
 /// The name that the server of `--base-url` goes by.
 const SERVER: &str = "server";
 
 pub fn from_arguments(panel: &PanelArgs, args: &ReviewArgs, dirs: Dirs, audience: Audience) -> anyhow::Result<Launch> {
     let config = Arc::new(config(panel, &dirs)?);
+    let saved = args.target.session.as_deref().map(|id| super::sessions::load(&dirs, Some(id))).transpose()?;
+    let folder = saved.as_ref().map(|review| PathBuf::from(&review.change.repository)).filter(|root| root.is_dir());
     Ok(Launch {
-        repo: Repo::discover(&std::env::current_dir()?)?,
+        repo: Repo::discover(&folder.map_or_else(std::env::current_dir, Ok)?)?,
+        resume: saved.map(|review| Resume { session: review.session, retry: false }),
         target: target(args)?,
         settings: settings(config.defaults.clone(), args),
         models: Registry::new(Arc::clone(&config)),

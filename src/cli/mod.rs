@@ -11,7 +11,9 @@ mod headless;
 mod init;
 mod launch;
 mod logging;
+mod output;
 mod progress;
+mod sessions;
 mod text_report;
 
 use std::io::{self, IsTerminal};
@@ -20,7 +22,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use tokio::runtime::Runtime;
 
-use self::args::{Cli, OutputArgs, ReviewArgs, Subcommand};
+use self::args::{Cli, OutputArgs, ReviewArgs, SessionsAction, Subcommand, TargetArgs};
 use self::exit::UsageError;
 use crate::app::Parting;
 use crate::config::Dirs;
@@ -53,6 +55,36 @@ fn dispatch(cli: Cli, runtime: &Runtime) -> anyhow::Result<ExitCode> {
         }
         Some(Subcommand::Config { path: false }) => done(edit_config::run(&dirs()?)),
         Some(Subcommand::Doctor) => Ok(doctor::run(&cli.panel, &dirs()?, runtime)),
+        Some(
+            Subcommand::Sessions { action: None, output }
+            | Subcommand::Sessions { action: Some(SessionsAction::List(output)), .. },
+        ) => done(sessions::list(&dirs()?, output)),
+        Some(Subcommand::Sessions { action: Some(SessionsAction::Resume { id, output }), .. }) => {
+            let target =
+                TargetArgs { session: Some(id.as_deref().unwrap_or("last").to_owned()), ..TargetArgs::default() };
+            review(
+                &cli,
+                &ReviewArgs { target, output: output.clone(), ..ReviewArgs::default() },
+                Opening::Review,
+                dirs()?,
+                runtime,
+            )
+        }
+        Some(Subcommand::Sessions { action: Some(SessionsAction::Export { id, output }), .. }) => {
+            done(sessions::export(&dirs()?, id.as_deref(), output))
+        }
+        Some(Subcommand::Sessions { action: Some(SessionsAction::Remove { ids }), .. }) => {
+            done(sessions::remove(&dirs()?, ids))
+        }
+        Some(Subcommand::Sessions { action: Some(SessionsAction::Prune { older_than }), .. }) => {
+            sessions::prune(&dirs()?, *older_than);
+            Ok(ExitCode::SUCCESS)
+        }
+        Some(Subcommand::Review(args)) if args.target.list_sessions => done(sessions::list(&dirs()?, &args.output)),
+        Some(Subcommand::Review(args)) if args.export.is_some() => {
+            let output = OutputArgs { output: args.export.clone(), ..args.output.clone() };
+            done(sessions::export(&dirs()?, args.target.session.as_deref(), &output))
+        }
         Some(Subcommand::Review(args)) => review(&cli, args, Opening::Review, dirs()?, runtime),
         None => review(&cli, &ReviewArgs::default(), Opening::StartScreen, dirs()?, runtime),
     }

@@ -34,6 +34,11 @@ pub fn review(review: &Review) -> String {
         });
         parts.push(format!("Refuted\n{}", lines.collect::<Vec<_>>().join("\n")));
     }
+    let fixed: Vec<_> = review
+        .fixed()
+        .map(|gone| format!("  {}", one_line(&format!("{} {} ({})", gone.severity, gone.title, gone.location))))
+        .collect();
+    parts.extend((!fixed.is_empty()).then(|| format!("Gone since the last review\n{}", fixed.join("\n"))));
     parts.extend(review.conclusion().map(|text| format!("Conclusion\n{}", indent(&text, "  "))));
     parts.push(unread_files(review));
     if !review.turns.is_empty() {

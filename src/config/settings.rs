@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::FailOn;
 
 /// The config's `[defaults]`. A key that is also an option of `review` has the same name, and the option wins.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// The seats to use, by name. Empty means all of them.

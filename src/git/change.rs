@@ -9,6 +9,8 @@ use crate::text::{Digest, Language};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Change {
+    /// The root of its work tree.
+    pub repository: String,
     /// What is compared with what: `feature/coupons → main`, `Uncommitted changes on main`.
     pub title: String,
     /// The commit that the change is measured from. A first commit and named files have none.
@@ -53,7 +55,7 @@ pub struct ChangedFile {
     pub removed: u32,
     /// Why no seat is given this file.
     pub omission: Option<Omission>,
-    /// With keys masked. Not saved: the snapshot gives them again.
+    /// With keys masked. Too long for an event: [`Frozen`](super::Frozen) keeps them.
     #[serde(skip)]
     pub hunks: Vec<Hunk>,
     #[serde(skip)]
@@ -153,7 +155,7 @@ impl fmt::Display for Omission {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hunk {
     /// The declaration that git found above the hunk.
     pub heading: String,
@@ -212,9 +214,9 @@ pub enum Side {
 }
 
 /// A key that the change adds to a file.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AddedKey {
     /// The masked line that holds it.
     pub line: DiffLine,
-    pub format: &'static str,
+    pub format: String,
 }

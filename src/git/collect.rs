@@ -17,7 +17,7 @@ pub fn collect(repo: &Repo, target: &Target, folder: &Path) -> Result<(Change, S
     let Ends { title, base, head } = Ends::resolve(repo, target, &objects)?;
     let screen = Screen::new(repo, &objects, base)?;
     let mut base_tree = base.map_or_else(|| scratch.empty_tree(), |commit| objects.tree_of(commit))?;
-    let mut change = Change { title, base, ..Change::default() };
+    let mut change = Change { repository: repo.root.to_string_lossy().into_owned(), title, base, ..Change::default() };
     let mut reader = DiffReader::new(&scratch, &objects, &screen);
     let mut hidden = BTreeMap::new();
 

@@ -18,6 +18,8 @@ pub enum GitError {
     Shallow { needed_by: String },
     #[error("`{base}` and `{head}` share no history")]
     Unrelated { base: String, head: String },
+    #[error("the repository no longer has the commits that were reviewed")]
+    Pruned,
     #[error("a merge is in conflict, so what is staged is not a whole change")]
     Unmerged,
     #[error("`{path}` names no file of this repository")]
@@ -49,6 +51,7 @@ impl GitError {
             Self::NoBase { .. } => "Name the base with --branch BASE, or review uncommitted work with --local.",
             Self::Shallow { .. } => "Run `git fetch --unshallow` (or `git fetch --deepen 100`) and try again.",
             Self::Unrelated { .. } => "Name another base, or review whole files with --files.",
+            Self::Pruned => "`magpie-tui sessions export` still gives its findings.",
             Self::Unmerged => "Resolve the conflicts, or review the disk as it stands with --local.",
             Self::NoSuchFile { .. } => "Name files or folders inside the repository.",
             Self::BadPatch { .. } | Self::NotAPatch { .. } => {

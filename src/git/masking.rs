@@ -35,7 +35,7 @@ pub(super) fn mask_keys(patch: &mut FilePatch, objects: &Objects) {
     patch.file.added_keys = (patch.file.lines().filter(|line| line.kind == LineKind::Added))
         .filter_map(|line| {
             let at = added.binary_search_by_key(&line.new, |(number, _)| *number).ok()?;
-            Some(AddedKey { line: line.clone(), format: added[at].1 })
+            Some(AddedKey { line: line.clone(), format: added[at].1.to_owned() })
         })
         .collect();
 }

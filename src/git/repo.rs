@@ -47,6 +47,11 @@ impl Repo {
         self.root.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
+    /// The same for every work tree of one repository.
+    pub fn identity(&self) -> String {
+        self.objects.to_string_lossy().into_owned()
+    }
+
     pub(super) fn git(&self, command: &'static str) -> Git<'static> {
         Git::new(&self.root, command)
     }

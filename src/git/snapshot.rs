@@ -36,7 +36,7 @@ pub struct TreeFile {
 }
 
 /// Why a file cannot be read, worded for the model that asked.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error, serde::Serialize, serde::Deserialize)]
 pub enum Unreadable {
     #[error("there is no such file")]
     Missing,
@@ -74,6 +74,11 @@ impl Snapshot {
     ) -> Self {
         let Screen { rules, withheld, .. } = screen;
         Self { repo, rules, objects, old_tree, new_tree, rules_tree, withheld, hidden, files: OnceLock::new() }
+    }
+
+    pub fn freeze(&self, change: &super::Change) -> super::Frozen {
+        let lines = change.files.iter().map(|file| (file.hunks.clone(), file.added_keys.clone())).collect();
+        super::Frozen { trees: [self.old_tree, self.new_tree, self.rules_tree], hidden: self.hidden.clone(), lines }
     }
 
     /// The trees before and after the change.

@@ -22,6 +22,8 @@ pub enum ProviderError {
     NotAStream { address: String, content_type: String },
     #[error("the model sent nothing for {seconds} seconds")]
     Stalled { seconds: u64 },
+    #[error("{reason}")]
+    Unavailable { reason: String, hint: String },
     #[error("the reply is over the limit of 4 MB")]
     TooLong,
     #[error(transparent)]
@@ -45,6 +47,7 @@ impl ProviderError {
                 "Check the model's name, and base_url, which usually ends in /v1."
             }
             Self::Stalled { .. } => "Run the review again, or raise idle_timeout in [defaults].",
+            Self::Unavailable { hint, .. } => hint,
             Self::TooLong => "Seat another model; this one does not stop.",
         }
         .to_owned()

@@ -8,7 +8,9 @@ use tokio::sync::Semaphore;
 
 use super::family::{bare_name, family_of};
 use super::names::{self, Named};
-use super::{AgentError, ApiError, Limits, Provider, agents, api, catalog, discovery, mock};
+use super::{
+    AgentError, ApiError, Beat, Limits, Provider, ProviderError, Scripted, agents, api, catalog, discovery, mock,
+};
 use crate::config::{Config, Price, ProviderConfig, ProviderKind, SeatConfig};
 use crate::text::Digest;
 
@@ -35,6 +37,26 @@ pub struct Model {
 }
 
 impl Model {
+    /// Stands in for a model that cannot be opened, and fails with that reason if it is called.
+    pub fn unavailable(label: &str, error: &ModelError) -> Self {
+        let failure = ProviderError::Unavailable { reason: error.to_string(), hint: error.hint() };
+        let provider = Arc::new(Scripted::new(move |_| vec![Beat::Fail(failure.clone())]));
+        let [label, id, name, family, recipient] = [label; 5].map(String::from);
+        let service = Service::new((provider, Digest::of(&label)), DEFAULT_MAX_PARALLEL);
+        Self {
+            label,
+            id,
+            name,
+            family,
+            price: None,
+            limits: Limits::default(),
+            recipient,
+            is_mock: false,
+            is_agent: false,
+            service,
+        }
+    }
+
     /// Tells this model's answers from those of any other, or of the same name on another server.
     pub fn identity(&self) -> Digest {
         Digest::of(&(&self.service.identity, &self.id))
@@ -90,6 +112,14 @@ impl Registry {
         let entry = ProviderConfig::of_kind(ProviderKind::OpenaiCompatible);
         Arc::make_mut(&mut self.config).providers.insert(name.to_owned(), entry);
         self.services.insert(name.to_owned(), Service::new((provider, Digest::of(&name)), DEFAULT_MAX_PARALLEL));
+        self
+    }
+
+    /// Adds a server that the command line named in an earlier run, unless this one names it too.
+    pub fn with_server(mut self, name: &str, server: ProviderConfig) -> Self {
+        if !self.config.providers.get(name).is_some_and(|entry| entry.key_is_optional) {
+            Arc::make_mut(&mut self.config).providers.insert(name.to_owned(), server);
+        }
         self
     }
 

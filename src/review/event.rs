@@ -5,10 +5,10 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Check, Failure, FindingId, Member, Plan, Report, SeatId, ShardId, Task, Triage, TurnId};
-use crate::config::FailOn;
+use super::{Check, Claim, Failure, FindingId, Member, Plan, Report, SeatId, ShardId, Task, Triage, TurnId};
+use crate::config::{FailOn, Severity};
 use crate::context::Context;
-use crate::git::Change;
+use crate::git::{Change, DiffLine};
 use crate::providers::Usage;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -28,6 +28,50 @@ pub enum Command {
     },
     /// Ends [`Stage::Questions`].
     Proceed,
+    /// Remembered for the repository. Any other decision takes it back.
+    Dismiss {
+        id: FindingId,
+        reason: Option<String>,
+    },
+    /// `None` goes back to what the models held.
+    SetSeverity {
+        id: FindingId,
+        severity: Option<Severity>,
+    },
+    AddFinding {
+        claim: Claim,
+    },
+    ApplyFix {
+        id: FindingId,
+    },
+    UndoFix {
+        id: FindingId,
+    },
+    RequestFix {
+        id: FindingId,
+    },
+    Chat {
+        with: Member,
+        about: Option<FindingId>,
+        message: String,
+    },
+    /// Has a new comment drafted. With `apply`, the draft becomes the comment unseen.
+    Revise {
+        id: FindingId,
+        instruction: String,
+        apply: bool,
+    },
+    /// For every turn of the review that has not started yet.
+    Steer {
+        instruction: String,
+    },
+    /// Asks for [`Review::whole_file`](super::Review::whole_file).
+    Reveal {
+        path: String,
+    },
+    StopSeat {
+        seat: SeatId,
+    },
     /// Ends every turn. What was found stays, and triage goes on.
     Stop,
 }
@@ -144,11 +188,47 @@ pub enum Event {
         id: FindingId,
         comment: Option<String>,
     },
+    FindingDismissed {
+        id: FindingId,
+        reason: Option<String>,
+    },
+    SeveritySet {
+        id: FindingId,
+        severity: Option<Severity>,
+    },
+    FixProposed {
+        id: FindingId,
+        fix: String,
+    },
+    FixApplied {
+        id: FindingId,
+    },
+    FixUndone {
+        id: FindingId,
+    },
+    /// Never saved.
+    FixRefused {
+        id: FindingId,
+        reason: String,
+    },
+    /// Never saved.
+    FileRevealed {
+        path: String,
+        lines: Arc<[DiffLine]>,
+    },
+    PanelSteered {
+        instruction: String,
+    },
+    /// A review that was cut short, or that had failures, goes on.
+    ReviewResumed,
 }
 
 impl Event {
     pub fn is_saved(&self) -> bool {
-        !matches!(self, Self::TextStreamed { .. } | Self::ProgressMade { .. })
+        !matches!(
+            self,
+            Self::TextStreamed { .. } | Self::ProgressMade { .. } | Self::FixRefused { .. } | Self::FileRevealed { .. }
+        )
     }
 }
 

@@ -52,9 +52,29 @@ pub struct Finding {
     pub triage: Triage,
     /// The user's wording, if they changed it.
     pub edited_comment: Option<String>,
+    pub dismissal_reason: Option<String>,
+    /// The user's, which overrides every model's.
+    pub set_severity: Option<Severity>,
+    /// A replacement for the lead's quoted lines that the user asked for.
+    pub requested_fix: Option<String>,
+    pub is_fix_applied: bool,
 }
 
 impl Finding {
+    pub(super) fn new(id: FindingId, report: Report) -> Self {
+        Self {
+            id,
+            reports: vec![report],
+            checks: Vec::new(),
+            triage: Triage::Undecided,
+            edited_comment: None,
+            dismissal_reason: None,
+            set_severity: None,
+            requested_fix: None,
+            is_fix_applied: false,
+        }
+    }
+
     /// The report that speaks for the finding: the first of the most severe, preferring one that we found in the code.
     pub fn lead(&self) -> &Report {
         let rank = |report: &&Report| {
@@ -189,6 +209,18 @@ pub enum Stance {
     Withdraw,
 }
 
+impl Stance {
+    /// Follows "it": `holds`, `is wrong`.
+    pub(super) fn as_verdict(self) -> &'static str {
+        match self {
+            Self::Confirm => "holds",
+            Self::Refute | Self::Withdraw => "is wrong",
+            Self::Unsure => "is unsettled",
+            Self::Duplicate => "is a duplicate",
+        }
+    }
+}
+
 /// `confirms`, `is unsure`.
 impl fmt::Display for Stance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -210,4 +242,6 @@ pub enum Triage {
     Undecided,
     Skipped,
     Queued,
+    /// The user called it wrong, in this review or an earlier one.
+    Dismissed,
 }

@@ -32,6 +32,7 @@ pub enum Member {
     Role(Role),
     /// Our own search for keys that the change adds. No model can see those.
     KeyScan,
+    User,
 }
 
 impl Member {

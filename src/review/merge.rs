@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{FindingId, Report};
+use super::{Claim, FindingId, Report};
 
 /// While reports are still coming, the weights of words are rough, so only a clear match joins.
 const JOIN_AT_ONCE: f64 = 0.45;
@@ -47,7 +47,7 @@ impl Merger {
 
     /// The finding that `report` belongs to, if there is one.
     pub fn home_of(&self, report: &Report) -> Option<FindingId> {
-        let words = words_of(report);
+        let words = words_of(&report.claim);
         let vector = self.vector(&words);
         let (mut scores, mut barred) = (BTreeMap::<_, Vec<f64>>::new(), BTreeSet::new());
         for seen in &self.seen {
@@ -64,7 +64,7 @@ impl Merger {
     }
 
     pub fn add(&mut self, finding: FindingId, report: &Report) {
-        let words = words_of(report);
+        let words = words_of(&report.claim);
         for word in words.keys() {
             *self.spread.entry(word.clone()).or_default() += 1;
         }
@@ -124,6 +124,17 @@ impl Merger {
     }
 }
 
+/// Whether two claims about the same code could be one: a low bar, which only an unrelated fault fails.
+pub fn resemble(one: &Claim, other: &Claim) -> bool {
+    const LEAST_SHARE: f64 = 0.2;
+    // Any two claims about a line use its names.
+    let names = words_in(one.quote.as_deref().unwrap_or_default());
+    let [ours, theirs] = [one, other]
+        .map(|claim| words_of(claim).into_keys().filter(|word| !names.contains_key(word)).collect::<BTreeSet<_>>());
+    one.title == other.title
+        || ours.intersection(&theirs).count() as f64 >= LEAST_SHARE * ours.len().min(theirs.len()).max(1) as f64
+}
+
 fn cosine(a: &Vector, b: &Vector) -> f64 {
     a.iter().filter_map(|(word, weight)| Some(weight * b.get(word)?)).sum()
 }
@@ -150,8 +161,8 @@ fn closeness(a: &Report, b: &Report) -> Option<f64> {
 }
 
 /// A title mostly repeats its body, so it adds only the words that the body lacks.
-fn words_of(report: &Report) -> BTreeMap<String, u32> {
-    words_in(&report.claim.title).into_iter().chain(words_in(&report.claim.body)).collect()
+fn words_of(claim: &Claim) -> BTreeMap<String, u32> {
+    words_in(&claim.title).into_iter().chain(words_in(&claim.body)).collect()
 }
 
 fn words_in(text: &str) -> BTreeMap<String, u32> {

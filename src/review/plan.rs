@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Member, Role, SeatId};
-use crate::config::Depth;
+use crate::config::{Depth, Severity};
 use crate::providers::Usage;
-use crate::text::{count, dollars, tokens};
+use crate::text::{Digest, count, dollars, tokens};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
@@ -18,6 +18,8 @@ pub struct Plan {
     pub passes: usize,
     /// Files that the last review read and no edit since bears on. Their findings carry over.
     pub kept: Vec<String>,
+    /// What the last review of this change left open. `None` if there was none.
+    pub earlier: Option<Vec<EarlierFinding>>,
     /// With no tool calls and no dispute.
     pub estimate: Usage,
     /// Whether it is large enough that the user must agree to it first.
@@ -41,6 +43,16 @@ pub struct PlannedRole {
     pub role: Role,
     /// More than one if it is chosen for each finding.
     pub models: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct EarlierFinding {
+    pub title: String,
+    pub location: String,
+    pub severity: Severity,
+    /// One for each of its reports.
+    pub fingerprints: Vec<Digest>,
+    pub path: Option<String>,
 }
 
 /// A shard's place in [`Plan::shards`].
@@ -77,6 +89,7 @@ impl Plan {
         match member {
             Member::Seat(SeatId(index)) => self.seats.get(index).map_or_else(String::new, |seat| seat.name.clone()),
             Member::Role(role) => role.to_string(),
+            Member::User => "you".to_owned(),
             Member::KeyScan => "key scan".to_owned(),
         }
     }

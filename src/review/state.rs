@@ -12,7 +12,7 @@ use super::{
 };
 use crate::config::FailOn;
 use crate::context::Context;
-use crate::git::Change;
+use crate::git::{Change, DiffLine};
 use crate::providers::Usage;
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -30,6 +30,11 @@ pub struct Review {
     pub turns: Vec<Turn>,
     /// Worked out when the first pass ends. Until then, every file that seats are given is unreviewed.
     pub coverage: Coverage,
+    /// What the user has told the panel since it started.
+    pub steering: Vec<String>,
+    /// The first turn since the review was last resumed. Failures before it have had another try.
+    pub(super) first_current_turn: usize,
+    whole_files: BTreeMap<String, Arc<[DiffLine]>>,
     notes: Vec<String>,
     findings: BTreeMap<FindingId, Finding>,
     folded: BTreeMap<FindingId, FindingId>,
@@ -113,7 +118,20 @@ impl Review {
             }
             Event::FindingsFolded { id, into } => self.fold(*id, *into),
             Event::ReviewHalted { halt } => self.halt = self.halt.or(Some(*halt)),
-            Event::FindingTriaged { id, triage } => self.in_finding(*id, |finding| finding.triage = *triage),
+            Event::FindingTriaged { id, triage } => self.decide(*id, *triage, None),
+            Event::FindingDismissed { id, reason } => self.decide(*id, Triage::Dismissed, reason.clone()),
+            Event::SeveritySet { id, severity } => self.in_finding(*id, |finding| finding.set_severity = *severity),
+            Event::FixProposed { id, fix } => self.in_finding(*id, |finding| finding.requested_fix = Some(fix.clone())),
+            Event::FixApplied { id } => self.in_finding(*id, |finding| finding.is_fix_applied = true),
+            Event::FixUndone { id } => self.in_finding(*id, |finding| finding.is_fix_applied = false),
+            Event::FixRefused { .. } => {}
+            Event::FileRevealed { path, lines } => drop(self.whole_files.insert(path.clone(), Arc::clone(lines))),
+            Event::PanelSteered { instruction } => self.steering.push(instruction.clone()),
+            Event::ReviewResumed => {
+                (self.stage, self.judged, self.halt, self.first_current_turn) =
+                    (Stage::Context, None, None, self.turns.len());
+                self.readings.retain(|_, reading| reading.failure.is_none());
+            }
             Event::CommentEdited { id, comment } => {
                 self.in_finding(*id, |finding| finding.edited_comment = comment.clone())
             }
@@ -156,10 +174,13 @@ impl Review {
         }
     }
 
+    fn decide(&mut self, id: FindingId, triage: Triage, reason: Option<String>) {
+        self.in_finding(id, |finding| (finding.triage, finding.dismissal_reason) = (triage, reason));
+    }
+
     fn raise(&mut self, id: FindingId, report: &Report) {
-        let empty =
-            || Finding { id, reports: Vec::new(), checks: Vec::new(), triage: Triage::Undecided, edited_comment: None };
-        self.findings.entry(id).or_insert_with(empty).reports.push(report.clone());
+        let finding = self.findings.entry(id).and_modify(|finding| finding.reports.push(report.clone()));
+        finding.or_insert_with(|| Finding::new(id, report.clone()));
     }
 
     fn fold(&mut self, id: FindingId, into: FindingId) {
@@ -179,9 +200,13 @@ impl Review {
                 }
             }
             // The user may already have worked on either half.
-            if finding.triage == Triage::Undecided || folded.triage == Triage::Queued {
-                finding.triage = folded.triage;
-            }
+            finding.triage = match (finding.triage, folded.triage) {
+                // Dismissing one half says nothing of the other.
+                (Triage::Dismissed, other) | (other, Triage::Dismissed) => other,
+                (Triage::Undecided, other) | (_, other @ Triage::Queued) => other,
+                (own, _) => own,
+            };
+            finding.set_severity = finding.set_severity.max(folded.set_severity);
             let comments: Vec<_> = finding.edited_comment.take().into_iter().chain(folded.edited_comment).collect();
             finding.edited_comment = (!comments.is_empty()).then(|| comments.join("\n\n"));
         });
@@ -232,6 +257,26 @@ impl Review {
             Some(failure) => SeatState::Failed(failure),
             None => SeatState::Finished,
         }
+    }
+
+    /// A file after the change, with its diff laid over it, once [`Command::Reveal`](super::Command::Reveal) has been answered.
+    pub fn whole_file(&self, path: &str) -> Option<&[DiffLine]> {
+        self.whole_files.get(path).map(|lines| &**lines)
+    }
+
+    /// Who knows a finding best: the verifier if it checked it, else the seat that raised it.
+    pub fn explainer(&self, finding: &Finding) -> Member {
+        let verifier = finding
+            .check_by(Member::VERIFIER)
+            .map(|check| check.by)
+            .filter(|_| self.plan.has_role(super::Role::Verifier));
+        let author = Some(finding.lead().by).filter(|by| matches!(by, Member::Seat(_)));
+        verifier.or(author).unwrap_or(Member::Seat(SeatId(0)))
+    }
+
+    /// The planned turns since the review was last resumed.
+    pub(super) fn current_turns(&self) -> impl Iterator<Item = &Turn> {
+        self.turns.iter().skip(self.first_current_turn).filter(|turn| !turn.task.is_aside())
     }
 
     pub fn usage(&self) -> Usage {

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Check, Finding, Member, Report, Stance};
+use super::{Check, Finding, Member, Report, Stance, Triage};
 use crate::config::{FailOn, Severity};
 
 /// In the order that people want to read them.
@@ -71,6 +71,9 @@ impl Finding {
 
     /// The highest reported, as the verifier corrected it. It cannot go below what two models hold.
     pub fn severity(&self) -> Severity {
+        if let Some(severity) = self.set_severity {
+            return severity;
+        }
         let Some(corrected) = self.quoted_verification().and_then(|check| check.severity) else {
             return self.lead().claim.severity;
         };
@@ -91,9 +94,15 @@ impl Finding {
 
     pub fn blocks(&self, fail_on: FailOn) -> bool {
         fail_on.blocks(self.severity())
+            && self.triage != Triage::Dismissed
             && self.status() != Status::Refuted
             && !self.is_question()
             && !self.is_pre_existing()
+    }
+
+    /// Whether models are asked about it. They cannot see a key, and the user has had the last word on the rest.
+    pub(super) fn is_for_checking(&self) -> bool {
+        self.triage != Triage::Dismissed && !self.is_by(Member::KeyScan) && !self.is_by(Member::User)
     }
 
     /// How many models raised it on their own.

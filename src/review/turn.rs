@@ -14,12 +14,39 @@ pub struct TurnId(pub usize);
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Task {
-    Read { shard: ShardId },
-    CrossCheck { round: u32, findings: Vec<FindingId> },
-    Verify { finding: FindingId },
+    Read {
+        shard: ShardId,
+    },
+    CrossCheck {
+        round: u32,
+        findings: Vec<FindingId>,
+    },
+    Verify {
+        finding: FindingId,
+    },
     Analyze,
-    Answer { question: String },
+    Answer {
+        question: String,
+    },
     Conclude,
+    /// An empty message asks for the finding to be explained.
+    Chat {
+        about: Option<FindingId>,
+        message: String,
+    },
+    Revise {
+        finding: FindingId,
+    },
+    Fix {
+        finding: FindingId,
+    },
+}
+
+impl Task {
+    /// Whether the user asked for it, outside the plan.
+    pub fn is_aside(&self) -> bool {
+        matches!(self, Self::Chat { .. } | Self::Revise { .. } | Self::Fix { .. })
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]

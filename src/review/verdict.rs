@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{FailureKind, Halt, Member, Review, SeatId, SeatState, ShardId, Status, Task};
+use super::{FailureKind, Halt, Member, Review, SeatId, SeatState, ShardId, Status, Task, Triage};
 use crate::git::Omission;
 use crate::text::count;
 
@@ -125,9 +125,11 @@ impl Review {
     /// What stands beside the verdict: `1 P1, 2 P2 · 8 of 9 files reviewed, 1 skipped · 2 of 3 seats finished`.
     pub fn summary(&self) -> String {
         let standing = self.findings().filter(|finding| finding.status() != Status::Refuted);
+        let mut dismissed = 0;
         let (mut by_severity, mut questions, mut pre_existing) = (BTreeMap::new(), 0, 0);
         for finding in standing {
             *match (finding.is_question(), finding.is_pre_existing()) {
+                _ if finding.triage == Triage::Dismissed => &mut dismissed,
                 (true, _) => &mut questions,
                 (_, true) => &mut pre_existing,
                 _ => by_severity.entry(finding.severity()).or_insert(0),
@@ -136,6 +138,7 @@ impl Review {
         let counts: Vec<_> = (by_severity.iter().rev().map(|(severity, n)| format!("{n} {severity}")))
             .chain((questions > 0).then(|| count(questions, "question")))
             .chain((pre_existing > 0).then(|| format!("{pre_existing} pre-existing")))
+            .chain((dismissed > 0).then(|| format!("{dismissed} dismissed")))
             .collect();
         let findings = match self.verdict() {
             _ if !counts.is_empty() => Some(counts.join(", ")),
@@ -163,7 +166,7 @@ impl Review {
             .readings
             .iter()
             .filter_map(|((seat, _), reading)| Some((Member::Seat(*seat), "", reading.failure.as_ref()?)));
-        let others = self.turns.iter().filter_map(|turn| match turn.task {
+        let others = self.current_turns().filter_map(|turn| match turn.task {
             Task::Read { .. } => None,
             Task::CrossCheck { .. } => Some((turn.member, "'s cross-check", turn.failure()?)),
             _ => Some((turn.member, "", turn.failure()?)),
@@ -180,7 +183,7 @@ impl Review {
         }));
 
         let unchecked =
-            self.findings().filter(|finding| finding.status() == Status::Unchecked && !finding.is_by(Member::KeyScan));
+            self.findings().filter(|finding| finding.status() == Status::Unchecked && finding.is_for_checking());
         if let unchecked @ 1.. = unchecked.count()
             && self.judged.is_some()
         {

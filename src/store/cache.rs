@@ -9,7 +9,7 @@ use tempfile::NamedTempFile;
 use super::create_private_folder;
 use crate::text::Digest;
 
-/// Values by digest, a file each. Losing one costs a model call and nothing else, so no failure here stops a review.
+/// Values by digest, a file each.
 #[derive(Debug, Clone)]
 pub struct Cache(PathBuf);
 
@@ -22,15 +22,17 @@ impl Cache {
         serde_json::from_slice(&fs::read(self.path(key)).ok()?).ok()
     }
 
+    pub fn write(&self, key: &Digest, value: &impl Serialize) -> io::Result<()> {
+        create_private_folder(&self.0)?;
+        let mut file = NamedTempFile::new_in(&self.0)?;
+        file.write_all(&serde_json::to_vec(value)?)?;
+        file.persist(self.path(key))?;
+        Ok(())
+    }
+
+    /// [`Self::write`], for a value whose loss costs a model call and nothing else.
     pub fn put(&self, key: &Digest, value: &impl Serialize) {
-        let write = || -> io::Result<()> {
-            create_private_folder(&self.0)?;
-            let mut file = NamedTempFile::new_in(&self.0)?;
-            file.write_all(&serde_json::to_vec(value)?)?;
-            file.persist(self.path(key))?;
-            Ok(())
-        };
-        if let Err(error) = write() {
+        if let Err(error) = self.write(key, value) {
             tracing::warn!(%error, folder = %self.0.display(), "cannot write to the cache");
         }
     }

@@ -10,7 +10,7 @@ use std::path::Path;
 
 pub use agreements::Agreements;
 pub use cache::Cache;
-pub use session::{NewSession, SESSION_VERSION, SessionFile, SessionHeader};
+pub use session::{NewSession, SESSION_VERSION, SavedSession, SessionError, SessionFile, SessionHeader};
 
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();

@@ -1,21 +1,53 @@
-//! A session is a folder: `events.jsonl`, which only grows, and the git objects of its snapshot.
+//! A session is a folder: `events.jsonl`, which only grows, what it takes to resume, and the git objects of its snapshot.
 
-use std::fs::File;
-use std::io::{self, Write};
-use std::path::Path;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 
 use super::create_private_folder;
 
 pub const SESSION_VERSION: u32 = 1;
+const EVENTS: &str = "events.jsonl";
+const RECIPE: &str = "recipe.json";
 
 /// The first line of `events.jsonl`.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename = "session")]
 pub struct SessionHeader {
     pub version: u32,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SessionError {
+    #[error("there is no session `{id}`")]
+    Unknown { id: String },
+    #[error("several sessions start with `{id}`")]
+    Ambiguous { id: String },
+    #[error("the session {id} is open in another magpie-tui")]
+    InUse { id: String },
+    #[error("the session {id} has format version {version}, which is newer than this program's")]
+    Newer { id: String, version: u32 },
+    #[error("the session {id} is damaged at line {line} of {file}")]
+    Damaged { id: String, file: &'static str, line: usize },
+    #[error("cannot use the session {id}: {cause}")]
+    Io { id: String, cause: io::Error },
+}
+
+impl SessionError {
+    pub fn hint(&self) -> String {
+        match self {
+            Self::Unknown { .. } | Self::Ambiguous { .. } => "`magpie-tui sessions` lists them.",
+            Self::InUse { .. } => "Close it there first. `magpie-tui sessions export` works meanwhile.",
+            Self::Newer { .. } => "Upgrade magpie-tui. The session was left as it is.",
+            Self::Damaged { .. } | Self::Io { .. } => "It was left as it is. A new review reuses its finished calls.",
+        }
+        .to_owned()
+    }
 }
 
 /// A session's folder, removed again unless the review starts.
@@ -36,16 +68,23 @@ impl NewSession {
     }
 
     pub fn id(&self) -> String {
-        self.folder().file_name().unwrap_or_default().to_string_lossy().into_owned()
+        name_of(self.folder())
     }
 
-    pub fn begin(self) -> io::Result<SessionFile> {
-        let mut file = SessionFile(File::create_new(self.0.keep().join("events.jsonl"))?);
+    /// The recipe is written first, so that any session with events can be resumed.
+    pub fn begin(self, recipe: &impl Serialize) -> io::Result<SessionFile> {
+        let mut writer = BufWriter::new(NamedTempFile::new_in(self.folder())?);
+        serde_json::to_writer(&mut writer, recipe)?;
+        writer.into_inner()?.persist(self.folder().join(RECIPE))?;
+        let mut file = SessionFile(File::create_new(self.0.keep().join(EVENTS))?);
+        // Some network file systems have no locks, and a session there is still worth saving.
+        file.0.try_lock().ok();
         file.append(&SessionHeader { version: SESSION_VERSION })?;
         Ok(file)
     }
 }
 
+/// Locked for as long as it is held.
 pub struct SessionFile(File);
 
 impl SessionFile {
@@ -55,4 +94,109 @@ impl SessionFile {
         line.push(b'\n');
         self.0.write_all(&line)
     }
+}
+
+pub struct SavedSession {
+    pub id: String,
+    pub folder: PathBuf,
+}
+
+impl SavedSession {
+    /// Newest first.
+    pub fn all(sessions: &Path) -> Vec<Self> {
+        let folders = fs::read_dir(sessions).into_iter().flatten().flatten().map(|entry| entry.path());
+        let mut folders: Vec<_> = folders.filter(|folder| folder.join(EVENTS).exists()).collect();
+        // Ids hold whole seconds, and the recipe's time tells apart two of the same second.
+        folders.sort_by_cached_key(|folder| {
+            let second = name_of(folder).rsplit_once('-').map(|(second, _)| second.to_owned());
+            std::cmp::Reverse((second, folder.join(RECIPE).metadata().and_then(|file| file.modified()).ok()))
+        });
+        folders.into_iter().map(|folder| Self { id: name_of(&folder), folder }).collect()
+    }
+
+    /// By its id, or a start of it that no other has.
+    pub fn find(sessions: &Path, id: &str) -> Result<Self, SessionError> {
+        let mut matches =
+            Self::all(sessions).into_iter().filter(|session| !id.is_empty() && session.id.starts_with(id));
+        match (matches.next(), matches.next()) {
+            (Some(session), None) => Ok(session),
+            (None, _) => Err(SessionError::Unknown { id: id.to_owned() }),
+            _ => Err(SessionError::Ambiguous { id: id.to_owned() }),
+        }
+    }
+
+    fn failed(&self, cause: io::Error) -> SessionError {
+        SessionError::Io { id: self.id.clone(), cause }
+    }
+
+    pub fn damaged(&self, line: usize) -> SessionError {
+        SessionError::Damaged { id: self.id.clone(), file: EVENTS, line }
+    }
+
+    pub fn records<T: DeserializeOwned>(&self) -> Result<Vec<T>, SessionError> {
+        self.parse(&fs::read(self.folder.join(EVENTS)).map_err(|cause| self.failed(cause))?)
+    }
+
+    /// A last line with no line end was being written when its process died, and is left out.
+    fn parse<T: DeserializeOwned>(&self, content: &[u8]) -> Result<Vec<T>, SessionError> {
+        let mut lines = content.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n"));
+        let header = lines.next().and_then(|line| serde_json::from_slice(line).ok());
+        let SessionHeader { version } = header.ok_or_else(|| self.damaged(1))?;
+        if version > SESSION_VERSION {
+            return Err(SessionError::Newer { id: self.id.clone(), version });
+        }
+        lines.zip(2..).map(|(line, number)| serde_json::from_slice(line).map_err(|_| self.damaged(number))).collect()
+    }
+
+    pub fn recipe<T: DeserializeOwned>(&self) -> Result<T, SessionError> {
+        let content = fs::read(self.folder.join(RECIPE)).map_err(|cause| self.failed(cause))?;
+        serde_json::from_slice(&content).map_err(|error| SessionError::Damaged {
+            id: self.id.clone(),
+            file: RECIPE,
+            line: error.line(),
+        })
+    }
+
+    /// Waits a moment, for an engine of this process that is just letting go.
+    fn lock(&self, patience: Duration) -> Result<File, SessionError> {
+        let file = File::options()
+            .read(true)
+            .append(true)
+            .open(self.folder.join(EVENTS))
+            .map_err(|cause| self.failed(cause))?;
+        let began = Instant::now();
+        while let Err(TryLockError::WouldBlock) = file.try_lock() {
+            if began.elapsed() >= patience {
+                return Err(SessionError::InUse { id: self.id.clone() });
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        Ok(file)
+    }
+
+    /// Its records, and the file to add to. Nothing is written unless every whole line can be read.
+    pub fn reopen<T: DeserializeOwned>(&self) -> Result<(Vec<T>, SessionFile), SessionError> {
+        let (mut file, mut content) = (self.lock(Duration::from_secs(2))?, Vec::new());
+        file.read_to_end(&mut content).map_err(|cause| self.failed(cause))?;
+        let records = self.parse(&content)?;
+        let whole = content.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1);
+        if whole < content.len() {
+            file.set_len(whole as u64).map_err(|cause| self.failed(cause))?;
+        }
+        Ok((records, SessionFile(file)))
+    }
+
+    /// When it was last added to.
+    pub fn touched(&self) -> Option<std::time::SystemTime> {
+        self.folder.join(EVENTS).metadata().and_then(|file| file.modified()).ok()
+    }
+
+    pub fn remove(&self) -> Result<(), SessionError> {
+        let _held = self.lock(Duration::ZERO)?;
+        fs::remove_dir_all(&self.folder).map_err(|cause| self.failed(cause))
+    }
+}
+
+fn name_of(folder: &Path) -> String {
+    folder.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -65,6 +65,20 @@ pub fn inert(markdown: &str) -> String {
     }
 }
 
+pub fn last_code_block(markdown: &str) -> Option<String> {
+    let (mut block, mut is_inside) = (None::<String>, false);
+    for event in Parser::new(markdown) {
+        match (event, &mut block) {
+            (Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))), _) => {
+                (block, is_inside) = (Some(String::new()), true)
+            }
+            (Event::Text(text), Some(block)) if is_inside => block.push_str(&text),
+            _ => is_inside = false,
+        }
+    }
+    block
+}
+
 fn close_fence(text: String) -> String {
     let followed = format!("{text}\n\n.");
     let swallowing = Parser::new(&followed).into_offset_iter().find(|(event, span)| {

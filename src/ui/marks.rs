@@ -48,6 +48,7 @@ pub fn decision(triage: Triage, theme: &Theme) -> (Span<'static>, Span<'static>)
         Triage::Undecided => (theme.text, " ", ""),
         Triage::Queued => (theme.good, "↑", "queued"),
         Triage::Skipped => (theme.muted, "–", "skipped"),
+        Triage::Dismissed => (theme.muted, "×", "dismissed"),
     };
     (ink.on(mark), ink.on(word))
 }

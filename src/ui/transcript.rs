@@ -122,7 +122,9 @@ fn opening(turn: &Turn, review: &Review, width: usize, theme: &Theme) -> Vec<Row
         Task::Read { .. } | Task::Analyze | Task::Conclude => return Vec::new(),
         Task::CrossCheck { round, findings } => format!("round {round}: checks {}", count(findings.len(), "finding")),
         Task::Verify { finding } => format!("verifies {finding}"),
-        Task::Answer { question } => {
+        Task::Revise { finding } => format!("revises {finding}"),
+        Task::Fix { finding } => format!("fixes {finding}"),
+        Task::Answer { question } | Task::Chat { message: question, .. } => {
             return [hang(&[theme.selected.on("you › ")], &[theme.strong.on(question)], width), vec![Row::default()]]
                 .concat();
         }

@@ -273,6 +273,7 @@ fn run_dashboard_that_panics_on_resize() {
         dirs,
         interactive: false,
         reanalyze: false,
+        resume: None,
         audience: Audience::Dashboard,
     };
     let engine = tokio::runtime::Runtime::new().unwrap();

@@ -10,6 +10,7 @@ mod protocols;
 mod pty;
 mod secrets;
 mod server_faults;
+mod sessions;
 mod setup;
 mod support;
 mod tools;

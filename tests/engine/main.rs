@@ -1,6 +1,7 @@
 //! The engine with scripted models and a paused clock.
 
 mod checks;
+mod commands;
 mod failures;
 mod merging;
 mod scenario;

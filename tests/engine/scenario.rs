@@ -6,7 +6,7 @@ use std::time::Duration;
 use magpie_tui::config::{Config, Dirs};
 use magpie_tui::git::{Repo, Target};
 use magpie_tui::providers::{Beat, Registry, Request, Scripted};
-use magpie_tui::review::{Audience, Event, Launch, Review, Stage, prepare};
+use magpie_tui::review::{Audience, Event, Handle, Launch, Resume, Review, Stage, prepare};
 use serde_json::{Value, json};
 
 /// A changed line of both `a.rs` and `b.rs`, which also have 100 lines such as `step(7);`.
@@ -106,6 +106,10 @@ pub struct Ran {
     pub review: Review,
     pub asked: Vec<Asked>,
     pub events: Vec<Event>,
+    pub launch: Launch,
+    handle: Handle,
+    log: Arc<Mutex<Vec<Asked>>>,
+    _folder: tempfile::TempDir,
 }
 
 impl Scenario {
@@ -133,8 +137,14 @@ impl Scenario {
         self
     }
 
-    /// A role with a script has a model of its own name. Any other is chosen from the seats.
     pub async fn run(self) -> Ran {
+        let mut ran = self.start(Audience::Headless);
+        ran.until_done().await;
+        ran
+    }
+
+    /// A role with a script has a model of its own name. Any other is chosen from the seats.
+    pub fn start(self, audience: Audience) -> Ran {
         let folder = tempfile::tempdir().unwrap();
         let root = folder.path().join("repo");
         std::fs::create_dir(&root).unwrap();
@@ -174,7 +184,7 @@ impl Scenario {
                 earlier_messages: request.messages.len() - 1,
                 is_verifier,
             };
-            if request.system.starts_with("You are reviewing") || is_verifier {
+            if request.system.starts_with("You are ") || is_verifier {
                 log.lock().unwrap().push(asked.clone());
             } else if !["analyzer", "summarizer"].contains(&request.model) {
                 return vec![Beat::say("<done/>")];
@@ -190,20 +200,56 @@ impl Scenario {
             dirs: Dirs::under(folder.path()),
             interactive: false,
             reanalyze: false,
-            audience: Audience::Headless,
+            resume: None,
+            audience,
         };
-        let mut handle = prepare(&launch).unwrap().start(&tokio::runtime::Handle::current());
-        let (mut review, mut events) = (Review::default(), Vec::new());
-        while review.stage != Stage::Done {
-            let record = handle.events.recv().await.unwrap();
-            review.apply(&record);
-            events.push(record.event);
+        let handle = prepare(&launch).unwrap().start(&tokio::runtime::Handle::current());
+        Ran {
+            review: Review::default(),
+            asked: Vec::new(),
+            events: Vec::new(),
+            launch,
+            handle,
+            log: asked,
+            _folder: folder,
         }
-        Ran { review, asked: asked.lock().unwrap().clone(), events }
     }
 }
 
 impl Ran {
+    pub fn send(&mut self, command: magpie_tui::review::Command) -> &mut Self {
+        self.handle.commands.send(command).unwrap();
+        self
+    }
+
+    /// Takes events up to the next one that `is_it`.
+    pub async fn until(&mut self, is_it: impl Fn(&Event) -> bool) -> &mut Self {
+        loop {
+            let record = self.handle.events.recv().await.expect("the engine ended");
+            self.review.apply(&record);
+            self.events.push(record.event.clone());
+            if is_it(&record.event) {
+                self.asked = self.log.lock().unwrap().clone();
+                return self;
+            }
+        }
+    }
+
+    pub async fn until_done(&mut self) -> &mut Self {
+        self.until(|event| *event == Event::StageEntered { stage: Stage::Done }).await
+    }
+
+    /// Leaves, and starts a new review or resumes this one.
+    pub async fn again(&mut self, resume: Option<Resume>) -> &mut Self {
+        self.handle.commands = tokio::sync::mpsc::unbounded_channel().0;
+        while self.handle.events.recv().await.is_some() {}
+        self.log.lock().unwrap().clear();
+        self.handle =
+            prepare(&Launch { resume, ..self.launch.clone() }).unwrap().start(&tokio::runtime::Handle::current());
+        (self.review, self.events) = Default::default();
+        self
+    }
+
     /// The verdict, then each finding: `BLOCK; F1 P1 confirmed`.
     pub fn outline(&self) -> String {
         let findings = self.review.findings().map(|finding| {

@@ -38,6 +38,7 @@ pub fn run(output: &OutputArgs, runtime: &Runtime) -> anyhow::Result<ExitCode> {
         dirs: Dirs::under(folder.path()),
         interactive: false,
         reanalyze: true,
+        resume: None,
         audience,
     };
     if audience == Audience::Dashboard {

@@ -4,12 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use tokio::sync::mpsc;
+use tokio::sync::mpsc::{self, UnboundedReceiver};
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::Launch;
 use super::budget::Budget;
+use super::dismissals::Dismissals;
 use super::journal::Journal;
 use super::transcript::{Step, Transcript};
 use super::workspace::Workspace;
@@ -17,7 +18,7 @@ use crate::git::{Change, Snapshot};
 use crate::providers::{Delta, ProviderError, Reply, Request, Usage};
 use crate::review::blocks::{BlockParser, Ending};
 use crate::review::quotes::Code;
-use crate::review::{Event, Failure, FailureKind, Halt, Member};
+use crate::review::{Event, Failure, FailureKind, Halt, Member, Record};
 use crate::store::Cache;
 use crate::text::Digest;
 
@@ -29,7 +30,11 @@ pub struct Caller {
     /// Dropped before the journal, whose end lets the program exit.
     pub(super) workspace: Workspace,
     pub journal: Journal,
+    /// Ends everything, chats included, when the front end has gone.
+    pub leave: CancellationToken,
+    /// Ends the review's own turns.
     pub stop: CancellationToken,
+    pub seat_stops: Vec<CancellationToken>,
     pub change: Arc<Change>,
     pub snapshot: Arc<Snapshot>,
     pub(super) finished_calls: Cache,
@@ -59,18 +64,21 @@ pub fn stopped() -> Failure {
 
 impl Caller {
     pub fn new(
-        journal: Journal,
         budget: Budget,
-        finished_calls: Cache,
         subject: Digest,
         code: (Arc<Change>, Arc<Snapshot>),
+        seats: usize,
         launch: &Launch,
-    ) -> Self {
+    ) -> (Self, UnboundedReceiver<Record>) {
         let (settings, (change, snapshot)) = (&launch.settings, code);
         let [turn_timeout, idle_timeout] =
             [settings.turn_timeout, settings.idle_timeout].map(|seconds| Duration::from_secs(seconds.get().into()));
-        let (stop, reuses, max_steps) = (CancellationToken::new(), !launch.reanalyze, settings.max_steps);
-        Self {
+        let (journal, events) = Journal::new(Dismissals::of(&snapshot.repo, &launch.dirs));
+        let (finished_calls, leave) = (Cache::at(launch.dirs.cache.join("calls")), CancellationToken::new());
+        let (stop, reuses, max_steps) = (leave.child_token(), !launch.reanalyze, settings.max_steps);
+        let caller = Self {
+            seat_stops: (0..seats).map(|_| stop.child_token()).collect(),
+            leave,
             workspace: Workspace::default(),
             journal,
             stop,
@@ -83,7 +91,8 @@ impl Caller {
             turn_timeout,
             idle_timeout,
             budget,
-        }
+        };
+        (caller, events)
     }
 
     /// Reads the snapshot off the engine's thread, where every seat's stream would wait for it.
@@ -119,7 +128,7 @@ impl Caller {
             let reserved =
                 stop.run_until_cancelled(self.budget.reserve(Usage::estimated(request.bytes(), 0).priced(price))).await;
             let Some(reservation) = reserved.ok_or_else(stopped)? else {
-                if !matches!(assignment.member, Member::ANALYZER | Member::SUMMARIZER) {
+                if !assignment.task.is_aside() && !matches!(assignment.member, Member::ANALYZER | Member::SUMMARIZER) {
                     self.note_halt(Halt::BudgetSpent);
                 }
                 return Err(Failure::new(

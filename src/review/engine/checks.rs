@@ -12,7 +12,9 @@ use super::first_pass::Conversation;
 use super::run::Engine;
 use crate::config::Severity;
 use crate::review::prompt::Candidate;
-use crate::review::{Event, Finding, FindingId, Member, Report, Review, ShardId, Stage, Stance, Status, Task};
+use crate::review::{
+    Event, Finding, FindingId, Member, Report, Review, ShardId, Stage, Stance, Status, Task, Turn, TurnState,
+};
 use crate::text::Digest;
 
 const CROSS_CHECK_ROUND: u32 = 2;
@@ -54,7 +56,8 @@ impl Checks<'_> {
         let Member::Seat(author) = report.by else {
             return;
         };
-        let Some(model) = panel.verifier_for(&panel.seats[author.0].model) else {
+        let is_wanted = caller.journal.read(|review| review.finding(id).is_some_and(Finding::is_for_checking));
+        let Some(model) = panel.verifier_for(&panel.seats[author.0].model).filter(|_| is_wanted) else {
             return;
         };
         let (candidate, system) = (Candidate::new(id, &report), brief.verifier_system());
@@ -84,7 +87,7 @@ impl Checks<'_> {
     pub async fn verify_the_rest(&self, conversations: &[Conversation], settled: &BTreeSet<FindingId>) {
         let Engine { caller, panel, plan, .. } = self.engine;
         let wanted = caller.journal.read(|review| {
-            let verified = review.turns.iter().filter_map(|turn| match turn.task {
+            let verified = settled_turns(review).filter_map(|turn| match turn.task {
                 Task::Verify { finding } => Some(review.finding(finding)?.id),
                 _ => None,
             });
@@ -100,6 +103,7 @@ impl Checks<'_> {
                     Some(reader.shard) == lead.shard && panel.seats[reader.seat.0].model.name != lead.model
                 };
                 self.is_serious(proposed.fold(lead.claim.severity, Severity::max))
+                    || (lead.shard.is_some() && self.has_no_peer(lead))
                     || (plan.passes > 1 && finding.status() == Status::Unchecked && !conversations.iter().any(is_peer))
             };
             let unverified =
@@ -119,6 +123,18 @@ impl Checks<'_> {
                 .round(round, conversations, |finding, _| finding.status() == Status::Disputed, Candidate::disputed)
                 .await;
             caller.journal.fold_duplicates();
+            // A round that was over before the review was resumed says nothing of whether the next is due.
+            if !took_place
+                && caller.journal.read(|review| {
+                    !answered_in(review, round).is_empty()
+                        && review
+                            .turns
+                            .iter()
+                            .any(|turn| matches!(turn.task, Task::CrossCheck { round: later, .. } if later > round))
+                })
+            {
+                continue;
+            }
             if !took_place || (!settings.no_converge && caller.journal.read(positions) == before) {
                 return;
             }
@@ -136,7 +152,8 @@ impl Checks<'_> {
         let Engine { caller, brief, panel, .. } = self.engine;
         let questions: Vec<_> = caller.journal.read(|review| {
             let mut by_shard = BTreeMap::<ShardId, Vec<&Finding>>::new();
-            for finding in review.findings() {
+            let answered = answered_in(review, round);
+            for finding in review.findings().filter(|finding| finding.is_for_checking()) {
                 for shard in finding.reports.iter().filter_map(|report| report.shard).collect::<BTreeSet<_>>() {
                     by_shard.entry(shard).or_default().push(finding);
                 }
@@ -154,7 +171,7 @@ impl Checks<'_> {
                 let candidates: Vec<_> = findings
                     .iter()
                     .filter(is_here)
-                    .filter(|finding| is_for(finding, seat))
+                    .filter(|finding| is_for(finding, seat) && !answered.contains(&(seat, finding.id)))
                     .map(|finding| present(finding))
                     .collect();
                 let own: Vec<_> = findings.iter().copied().filter(|finding| finding.is_by(seat)).collect();
@@ -178,7 +195,7 @@ impl Checks<'_> {
                 system: self.seat_system,
                 candidates,
                 question: Digest::of(&(&conversation.asked, &question)),
-                stop: &caller.stop,
+                stop: &caller.seat_stops[conversation.seat.0],
             };
             turns.push(async move {
                 if caller.take_turn(&assignment, &mut conversation.messages, question).await.is_ok() {
@@ -189,6 +206,22 @@ impl Checks<'_> {
         join_all(turns).await;
         true
     }
+}
+
+/// The turns that are not to be taken again: all of this run's, and the finished ones from before it was resumed.
+fn settled_turns(review: &Review) -> impl Iterator<Item = &Turn> {
+    let (earlier, current) = review.turns.split_at(review.first_current_turn);
+    earlier.iter().filter(|turn| matches!(turn.state, TurnState::Finished { .. })).chain(current)
+}
+
+fn answered_in(review: &Review, wanted: u32) -> BTreeSet<(Member, FindingId)> {
+    let asked = settled_turns(review).flat_map(|turn| match &turn.task {
+        Task::CrossCheck { round, findings } if *round == wanted => {
+            findings.iter().map(|id| (turn.member, *id)).collect()
+        }
+        _ => Vec::new(),
+    });
+    asked.filter_map(|(member, id)| Some((member, review.finding(id)?.id))).collect()
 }
 
 /// Everyone's stance on every finding. An author that defends its finding has not moved.

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use crate::git::GitError;
 use crate::providers::ModelError;
+use crate::store::SessionError;
 
 /// Why a review cannot start. No model has been called.
 #[derive(Debug, thiserror::Error)]
@@ -11,6 +12,8 @@ pub enum SetupError {
     Git(#[from] GitError),
     #[error(transparent)]
     Model(#[from] ModelError),
+    #[error(transparent)]
+    Saved(#[from] SessionError),
     #[error("no model is set up, and no agent CLI, API key or Ollama was found")]
     NoSeats { config: PathBuf },
     #[error("the config has no seat named `{name}`")]
@@ -37,6 +40,7 @@ impl SetupError {
     pub fn hint(&self) -> String {
         match self {
             Self::Git(error) => error.hint(),
+            Self::Saved(error) => error.hint(),
             Self::Model(error) => error.hint(),
             Self::NoSeats { config } => {
                 format!(

@@ -13,7 +13,7 @@ use crate::providers::{Message, Model, Request, Stop, ToolCall};
 use crate::review::blocks::{Block, Ending};
 use crate::review::prompt::Candidate;
 use crate::review::tools::{self, Tool};
-use crate::review::{Event, Failure, FailureKind, Member, Task};
+use crate::review::{Event, Failure, FailureKind, Member, Task, TurnId};
 use crate::text::{Digest, count, one_line, secrets, truncate};
 
 /// For a model that has run out to say what it has.
@@ -40,17 +40,25 @@ pub struct FinishedTurn {
 }
 
 impl Caller {
-    pub fn key_of(&self, assignment: &Assignment) -> Digest {
-        Digest::of(&(&self.subject, assignment.model.identity(), &assignment.question))
+    /// `steering` is what the user had told the panel when the turn started.
+    pub fn key_of(&self, assignment: &Assignment, steering: &[String]) -> Digest {
+        Digest::of(&(&self.subject, assignment.model.identity(), &assignment.question, steering))
     }
 
     pub fn finished(&self, assignment: &Assignment) -> Option<FinishedTurn> {
-        self.reuses.then(|| self.finished_calls.get(&self.key_of(assignment))).flatten()
+        if !self.reuses || assignment.task.is_aside() {
+            return None;
+        }
+        let steering = self.journal.read(|review| review.steering.clone());
+        (0..=steering.len())
+            .rev()
+            .find_map(|heard| self.finished_calls.get(&self.key_of(assignment, &steering[..heard])))
     }
 
     /// Plays finished turns in the order in which their steps first happened, so that findings merge and number as they did.
-    pub async fn replay(&self, turns: Vec<(&Assignment<'_>, &FinishedTurn)>) {
-        let mut transcripts: Vec<_> = turns.iter().map(|(assignment, _)| Transcript::start(self, assignment)).collect();
+    pub async fn replay(&self, turns: Vec<(&Assignment<'_>, &FinishedTurn)>) -> Vec<TurnId> {
+        let mut transcripts: Vec<_> =
+            turns.iter().map(|(assignment, _)| Transcript::for_replay(self, assignment)).collect();
         let steps = turns
             .iter()
             .enumerate()
@@ -58,15 +66,19 @@ impl Caller {
         let mut steps: Vec<_> = steps.collect();
         steps.sort_by_key(|(at, ..)| *at);
         for (_, index, step) in steps {
-            let mut step = step.clone();
+            let ((transcript, is_shown), mut step) = (&mut transcripts[index], step.clone());
             if let (Step::Block(Block::Check(opinion)), Task::Verify { finding }) = (&mut step, &turns[index].0.task) {
                 opinion.id = *finding;
             }
-            transcripts[index].add(step).await;
+            // The journal drops a report that it has, and must not miss one that it lacks.
+            if !*is_shown || matches!(step, Step::Block(Block::Finding(_))) {
+                transcript.add(step).await;
+            }
         }
-        for transcript in transcripts {
+        for (transcript, _) in transcripts.iter().filter(|(_, is_shown)| !is_shown) {
             self.journal.record(Event::TurnFinished { turn: transcript.turn, reused: true });
         }
+        transcripts.into_iter().map(|(transcript, _)| transcript.turn).collect()
     }
 
     /// Adds the question and all that follows it to `conversation`, which a failure leaves as it was.
@@ -74,37 +86,45 @@ impl Caller {
         &self,
         assignment: &Assignment<'_>,
         conversation: &mut Vec<Message>,
-        question: String,
-    ) -> Result<(), Failure> {
+        mut question: String,
+    ) -> Result<TurnId, Failure> {
         if let Some(turn) = self.finished(assignment) {
-            self.replay(vec![(assignment, &turn)]).await;
+            let replayed = self.replay(vec![(assignment, &turn)]).await;
             conversation.extend([Message::User { text: question }].into_iter().chain(turn.messages));
-            return Ok(());
+            return Ok(replayed[0]);
         }
-        let _permit =
-            assignment.stop.run_until_cancelled(assignment.model.permits().acquire()).await.ok_or_else(stopped)?;
+        // Someone is waiting for an aside, so it does not queue behind the review.
+        let is_planned = !assignment.task.is_aside();
+        let _permit = assignment
+            .stop
+            .run_until_cancelled(assignment.model.permits().acquire_many(is_planned.into()))
+            .await
+            .ok_or_else(stopped)?;
+        let steering = self.journal.read(|review| if is_planned { review.steering.clone() } else { Vec::new() });
+        question.extend(
+            steering.iter().map(|instruction| format!("\n\nThe person who asked for this review adds: {instruction}")),
+        );
         let (mut transcript, before) = (Transcript::start(self, assignment), conversation.len());
         conversation.push(Message::User { text: question });
         let (result, turn) = (self.converse(&mut transcript, conversation).await, transcript.turn);
-        match &result {
-            Ok(()) => {
-                let mut steps = transcript.steps;
-                let was_asked = |id| assignment.candidates.iter().any(|candidate| candidate.id == id);
-                steps.retain(|(_, step)| !matches!(step, Step::Block(Block::Check(opinion)) if !was_asked(opinion.id)));
-                self.finished_calls.put(
-                    &self.key_of(assignment),
-                    &FinishedTurn { messages: conversation[before + 1..].to_vec(), steps },
-                );
-                tracing::info!(model = assignment.model.id, task = ?assignment.task, "turn finished");
-                self.journal.record(Event::TurnFinished { turn, reused: false });
-            }
-            Err(failure) => {
-                conversation.truncate(before);
-                tracing::warn!(model = assignment.model.id, task = ?assignment.task, %failure, "turn failed");
-                self.journal.record(Event::TurnFailed { turn, failure: failure.clone() });
-            }
+        if let Err(failure) = result {
+            conversation.truncate(before);
+            tracing::warn!(model = assignment.model.id, task = ?assignment.task, %failure, "turn failed");
+            self.journal.record(Event::TurnFailed { turn, failure: failure.clone() });
+            return Err(failure);
         }
-        result
+        if is_planned {
+            let mut steps = transcript.steps;
+            let was_asked = |id| assignment.candidates.iter().any(|candidate| candidate.id == id);
+            steps.retain(|(_, step)| !matches!(step, Step::Block(Block::Check(opinion)) if !was_asked(opinion.id)));
+            self.finished_calls.put(
+                &self.key_of(assignment, &steering),
+                &FinishedTurn { messages: conversation[before + 1..].to_vec(), steps },
+            );
+        }
+        tracing::info!(model = assignment.model.id, task = ?assignment.task, "turn finished");
+        self.journal.record(Event::TurnFinished { turn, reused: false });
+        Ok(turn)
     }
 
     async fn converse(&self, transcript: &mut Transcript<'_>, messages: &mut Vec<Message>) -> Result<(), Failure> {
@@ -149,6 +169,10 @@ impl Caller {
                     steps += 1;
                     self.run_tools(transcript, calls, messages).await;
                     continue;
+                }
+                // No verdict rests on an aside, so any whole answer will do.
+                (Stop::Finished, _) if transcript.assignment.task.is_aside() && !reply.text.trim().is_empty() => {
+                    return Ok(());
                 }
                 (Stop::OutputLimit, None) => "was cut off by the model's output limit".to_owned(),
                 (Stop::Other(reason), _) => {

@@ -78,7 +78,7 @@ impl<'a> FirstPass<'a> {
             system: self.system,
             candidates: Vec::new(),
             question: Digest::of(&(panel.seats[seat.0].digest(), &pieces, self.discussion)),
-            stop: &caller.stop,
+            stop: &caller.seat_stops[seat.0],
         };
         let finished = caller.finished(&assignment);
         let overflowed = finished.is_none()
@@ -91,7 +91,7 @@ impl<'a> FirstPass<'a> {
     }
 
     fn overflow_key(&self, assignment: &Assignment) -> Digest {
-        Digest::of(&(self.engine.caller.key_of(assignment), "overflowed"))
+        Digest::of(&(self.engine.caller.key_of(assignment, &[]), "overflowed"))
     }
 
     async fn read_shards(&self, seat: SeatId, shards: Workload<'a>) -> Vec<Conversation> {
@@ -129,7 +129,7 @@ impl<'a> FirstPass<'a> {
                 _ => failures.clear(),
             }
         }
-        if failure.is_some() && settings.fail_fast {
+        if settings.fail_fast && failure.as_ref().is_some_and(|failure| failure.kind != FailureKind::Stopped) {
             caller.halt(Halt::SeatFailed);
         }
         caller.journal.record(Event::ShardRead { seat, shard, unread, failure });
@@ -147,7 +147,7 @@ impl<'a> FirstPass<'a> {
                     Ok(())
                 }
                 (None, Some(failure)) => Err(failure.clone()),
-                (None, None) => caller.take_turn(&part.assignment, &mut messages, question).await,
+                (None, None) => caller.take_turn(&part.assignment, &mut messages, question).await.map(drop),
             };
             let overflowed = result.as_ref().is_err_and(|failure| failure.kind == FailureKind::ContextOverflow);
             if let Some(halves) = overflowed.then(|| shards::halve(&caller.change, &part.pieces)).flatten() {

@@ -7,11 +7,15 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use jiff::Timestamp;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
+use super::dismissals::Dismissals;
 use crate::review::merge::Merger;
 use crate::review::{Event, FindingId, Member, Record, Report, Review, Status, Task, TurnId};
-use crate::store::{NewSession, SessionFile};
+use crate::store::SessionFile;
 
-pub struct Journal(Mutex<Pages>);
+pub struct Journal {
+    pages: Mutex<Pages>,
+    pub dismissals: Dismissals,
+}
 
 struct Pages {
     review: Review,
@@ -41,32 +45,68 @@ impl Pages {
         self.record(Event::Noted { note: format!("The session is not being saved: {error}.") });
     }
 
-    fn raise(&mut self, turn: Option<TurnId>, home: Option<FindingId>, report: Report) -> FindingId {
-        let id =
-            home.and_then(|id| self.review.finding(id)).map_or(self.review.next_finding_id(), |finding| finding.id);
+    fn raise(
+        &mut self,
+        turn: Option<TurnId>,
+        home: Option<FindingId>,
+        report: Report,
+        dismissals: &Dismissals,
+    ) -> FindingId {
+        let home = home.and_then(|id| self.review.finding(id)).map(|finding| finding.id);
+        let id = home.unwrap_or(self.review.next_finding_id());
+        let dismissal = (home.is_none() && report.by != Member::User).then(|| dismissals.covering(&report)).flatten();
         self.record(Event::ReportRaised { turn, id, report: Box::new(report) });
+        if let Some(dismissal) = dismissal {
+            self.record(Event::FindingDismissed { id, reason: dismissal.reason });
+        }
         id
     }
 }
 
 impl Journal {
-    pub fn new() -> (Self, UnboundedReceiver<Record>) {
+    pub fn new(dismissals: Dismissals) -> (Self, UnboundedReceiver<Record>) {
         let (front_end, events) = mpsc::unbounded_channel();
         let (review, merger, duplicates) = Default::default();
-        (Self(Mutex::new(Pages { review, merger, session: None, front_end, on_report: None, duplicates })), events)
+        (
+            Self {
+                pages: Mutex::new(Pages { review, merger, session: None, front_end, on_report: None, duplicates }),
+                dismissals,
+            },
+            events,
+        )
     }
 
     fn pages(&self) -> MutexGuard<'_, Pages> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.pages.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn begin(&self, session: NewSession, first: Event) {
+    pub fn begin(&self, session: io::Result<SessionFile>, first: Event) {
         let mut pages = self.pages();
-        let opened = session.begin().map(|file| pages.session = Some(file));
+        let opened = session.map(|file| pages.session = Some(file));
         pages.record(first);
         if let Err(error) = opened {
             pages.give_up_saving(&error);
         }
+    }
+
+    /// Takes up a saved session, and ends the turns that its process left running.
+    pub fn reopen(&self, records: Vec<Record>, file: SessionFile) {
+        let mut pages = self.pages();
+        let Pages { review, merger, front_end, session, .. } = &mut *pages;
+        *session = Some(file);
+        for record in records {
+            review.apply(&record);
+            front_end.send(record).ok();
+        }
+        for finding in review.findings() {
+            finding
+                .reports
+                .iter()
+                .filter(|report| report.shard.is_some())
+                .for_each(|report| merger.add(finding.id, report));
+        }
+        let cut: Vec<_> = (0..review.turns.len()).filter(|turn| review.turns[*turn].is_running()).map(TurnId).collect();
+        cut.into_iter().for_each(|turn| pages.record(Event::TurnFailed { turn, failure: super::call::stopped() }));
     }
 
     pub fn record(&self, event: Event) {
@@ -99,7 +139,7 @@ impl Journal {
         if pages.merger.repeats(&report) || (home.is_some() && pages.on_report.is_none()) {
             return;
         }
-        let id = pages.raise(turn, home, report.clone());
+        let id = pages.raise(turn, home, report.clone(), &self.dismissals);
         pages.merger.add(id, &report);
         if let Some(watcher) = &pages.on_report {
             watcher.send((id, report)).ok();
@@ -108,7 +148,14 @@ impl Journal {
 
     /// Adds a report that nothing will merge with.
     pub fn raise_apart(&self, home: Option<FindingId>, report: Report) -> FindingId {
-        self.pages().raise(None, home, report)
+        let mut pages = self.pages();
+        // A resumed review has it already.
+        let known = pages
+            .review
+            .findings()
+            .find(|finding| report.by != Member::User && finding.reports.contains(&report))
+            .map(|finding| finding.id);
+        known.unwrap_or_else(|| pages.raise(None, home, report, &self.dismissals))
     }
 
     pub fn end_first_pass(&self) {
@@ -132,11 +179,7 @@ impl Journal {
             };
             // If only one was refuted they are not the same, and folding would bury the other.
             let [one_doubted, other_doubted] = [one, other].map(|finding| finding.status() >= Status::Disputed);
-            if one.id != other.id
-                && one_doubted == other_doubted
-                && !one.is_by(Member::KeyScan)
-                && !other.is_by(Member::KeyScan)
-            {
+            if one.id != other.id && one_doubted == other_doubted && one.is_for_checking() && other.is_for_checking() {
                 let (id, into) = (one.id.max(other.id), one.id.min(other.id));
                 pages.record(Event::FindingsFolded { id, into });
             }

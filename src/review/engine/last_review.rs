@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::context::{mentions_any, symbol_digests};
 use crate::git::Side;
 use crate::review::quotes::Code;
-use crate::review::{FileStatus, Finding, Member, Report, Review, Status};
+use crate::review::{EarlierFinding, FileStatus, Finding, Member, Report, Review, Status, Triage};
 use crate::store::Cache;
 use crate::text::Digest;
 
@@ -45,7 +45,7 @@ struct ReadFile {
 }
 
 /// What this review takes over from the last.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Inheritance {
     /// Files that need no second reading.
     pub kept: BTreeSet<String>,
@@ -63,6 +63,23 @@ impl Lineage {
         Self { cache, key, state, earlier }
     }
 
+    pub fn open_findings(&self) -> Option<Vec<EarlierFinding>> {
+        let open = self
+            .earlier
+            .as_ref()?
+            .findings
+            .iter()
+            .filter(|finding| finding.status() != Status::Refuted && finding.triage != Triage::Dismissed);
+        let describe = |finding: &Finding| EarlierFinding {
+            title: finding.title().to_owned(),
+            location: finding.lead().location(),
+            severity: finding.severity(),
+            fingerprints: finding.reports.iter().map(Report::fingerprint).collect(),
+            path: finding.lead().claim.path.clone(),
+        };
+        Some(open.filter(|finding| !finding.is_by(Member::User)).map(describe).collect())
+    }
+
     pub fn inheritance(&self, code: &Code) -> Inheritance {
         let Some(last) = &self.earlier else {
             return Inheritance::default();
@@ -72,7 +89,8 @@ impl Lineage {
         let edited: BTreeSet<_> = all_paths
             .filter(|path| last.files.get(*path).and_then(|file| file.diff.as_ref()) != now.get(path))
             .collect();
-        let findings = last.findings.iter().filter(|finding| !finding.is_by(Member::KeyScan));
+        let findings =
+            last.findings.iter().filter(|finding| !finding.is_by(Member::KeyScan) && !finding.is_by(Member::User));
         if edited.is_empty() {
             return Inheritance {
                 kept: now.into_keys().cloned().collect(),

@@ -1,8 +1,11 @@
 //! Runs a review: [`prepare`] does all that needs no model, and [`Prepared::start`] does the rest.
 
+mod asides;
 mod budget;
 mod call;
 mod checks;
+mod commands;
+mod dismissals;
 mod error;
 mod exchange;
 mod first_pass;
@@ -12,6 +15,7 @@ mod lenses;
 mod panel;
 mod planner;
 mod prepare;
+mod resume;
 mod roles;
 mod run;
 mod shards;
@@ -20,3 +24,4 @@ mod workspace;
 
 pub use error::SetupError;
 pub use prepare::{Audience, Handle, Launch, Prepared, prepare};
+pub use resume::Resume;

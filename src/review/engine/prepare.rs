@@ -1,6 +1,7 @@
 //! Everything that happens before a model is called, so that whatever is wrong is known before anything is paid for.
 
 use std::collections::BTreeSet;
+use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -8,9 +9,9 @@ use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
 use super::budget::Budget;
 use super::call::Caller;
-use super::journal::Journal;
 use super::last_review::Lineage;
 use super::panel::{Panel, Seat};
+use super::resume::{self, Recipe, Resume};
 use super::run::{Engine, Start};
 use super::{SetupError, planner, shards};
 use crate::config::{Config, Dirs, Settings};
@@ -21,7 +22,7 @@ use crate::review::prompt::listing::Piece;
 use crate::review::prompt::{Brief, Templates};
 use crate::review::quotes::Code;
 use crate::review::{Command, Event, Plan, Record};
-use crate::store::{Agreements, Cache, NewSession};
+use crate::store::{Agreements, Cache, NewSession, SessionFile};
 use crate::text::{Digest, count, tokens};
 
 /// Bounds a large plan that nobody can be asked about and that has no budget of its own.
@@ -42,6 +43,8 @@ pub struct Launch {
     /// Nothing of an earlier review is reused.
     pub reanalyze: bool,
     pub audience: Audience,
+    /// Opens a saved session instead of `target`.
+    pub resume: Option<Resume>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,11 +60,15 @@ pub enum Audience {
 pub struct Prepared {
     pub change: Arc<Change>,
     pub plan: Arc<Plan>,
-    agreements: Agreements,
-    session: NewSession,
-    engine: Engine,
-    start: Start,
-    events: UnboundedReceiver<Record>,
+    pub(super) beginning: Beginning,
+    pub(super) engine: Engine,
+    pub(super) start: Start,
+    pub(super) events: UnboundedReceiver<Record>,
+}
+
+pub(super) enum Beginning {
+    New { session: NewSession, launch: Box<Launch> },
+    Saved { records: Vec<Record>, file: SessionFile, goes_on: bool },
 }
 
 /// Dropping `commands` stops the review. `events` ends once everything is saved.
@@ -72,13 +79,16 @@ pub struct Handle {
 
 /// Freezes the change and plans its review. Blocks.
 pub fn prepare(launch: &Launch) -> Result<Prepared, SetupError> {
+    if let Some(wanted) = &launch.resume {
+        return resume::prepare(launch, wanted);
+    }
     let (began, settings, dirs) = (Instant::now(), &launch.settings, &launch.dirs);
     let session =
         NewSession::create(&dirs.sessions()).map_err(|cause| SetupError::Session { folder: dirs.sessions(), cause })?;
     let (change, snapshot) = git::collect(&launch.repo, &launch.target, session.folder())?;
     let (change, snapshot) = (Arc::new(change), Arc::new(snapshot));
     let rules = Rules::load(&snapshot, &change);
-    let templates = Templates::load(&dirs.prompts()).map_err(|(path, cause)| SetupError::Prompt { path, cause })?;
+    let templates = load_templates(dirs)?;
     let mut notes = [rules.notes(), templates.notes.clone()].concat();
     let touches_risk_path = change.files.iter().any(|file| rules.is_risky(&file.path));
     let mut panel = Panel::seat(launch, &change, snapshot.rules.model.as_deref(), touches_risk_path)?;
@@ -115,6 +125,7 @@ pub fn prepare(launch: &Launch) -> Result<Prepared, SetupError> {
 
     let mut plan = planner::plan(&change, &panel, &shards, settings);
     plan.kept = inheritance.kept.iter().cloned().collect();
+    plan.earlier = lineage.as_ref().and_then(Lineage::open_findings);
     let mut max_tokens = settings.max_tokens.map(u64::from);
     if launch.audience == Audience::Ci
         && std::mem::take(&mut plan.needs_consent)
@@ -135,30 +146,61 @@ pub fn prepare(launch: &Launch) -> Result<Prepared, SetupError> {
     }
     let budget = Budget::new(settings.budget, max_tokens, panel.models())?;
 
-    let (plan, (journal, events)) = (Arc::new(plan), Journal::new());
-    let calls = Cache::at(dirs.cache.join("calls"));
-    let caller =
-        Caller::new(journal, budget, calls, Digest::of(&(setup, state)), (Arc::clone(&change), snapshot), launch);
-    let engine =
-        Engine { caller, brief: Arc::new(brief), panel, plan: Arc::clone(&plan), shards, settings: settings.clone() };
+    let (caller, events) =
+        Caller::new(budget, Digest::of(&(setup, state)), (Arc::clone(&change), snapshot), panel.seats.len(), launch);
+    let (plan, settings) =
+        (Arc::new(plan), Settings { max_tokens: max_tokens.and_then(NonZeroU64::new), ..settings.clone() });
     let context = (!settings.skip_context).then(|| launch.config.context.clone());
-    let start =
-        Start { began, context, lineage, inheritance, interactive: launch.interactive, audience: launch.audience };
-    Ok(Prepared { change, plan, agreements, session, engine, start, events })
+    let engine = Engine { caller, brief: Arc::new(brief), panel, plan: Arc::clone(&plan), shards, settings };
+    let start = Start {
+        began,
+        context,
+        lineage,
+        inheritance,
+        interactive: launch.interactive,
+        audience: launch.audience,
+        is_resumed: false,
+    };
+    Ok(Prepared {
+        change,
+        plan,
+        beginning: Beginning::New { session, launch: Box::new(launch.clone()) },
+        engine,
+        start,
+        events,
+    })
+}
+
+pub(super) fn load_templates(dirs: &Dirs) -> Result<Templates, SetupError> {
+    Templates::load(&dirs.prompts()).map_err(|(path, cause)| SetupError::Prompt { path, cause })
 }
 
 impl Prepared {
     pub fn start(self, runtime: &tokio::runtime::Handle) -> Handle {
-        let Self { change, plan, agreements, session, engine, start, events } = self;
+        let Self { change, plan, beginning, engine, start, events } = self;
         let (commands, inbox) = mpsc::unbounded_channel();
         runtime.spawn(async move {
-            if let Err(error) = plan.new_recipients.iter().try_for_each(|recipient| agreements.add(recipient)) {
-                tracing::warn!(%error, "cannot remember an agreement, so it will be asked for again");
-            }
-            let started =
-                Event::ReviewStarted { session: session.id(), fail_on: engine.settings.fail_on, change, plan };
-            engine.caller.journal.begin(session, started);
-            engine.run(start, inbox).await;
+            let (journal, audience) = (&engine.caller.journal, start.audience);
+            let has_work = match beginning {
+                Beginning::New { session, launch } => {
+                    let agreements = Agreements::new(&launch.dirs);
+                    if let Err(error) = plan.new_recipients.iter().try_for_each(|recipient| agreements.add(recipient)) {
+                        tracing::warn!(%error, "cannot remember an agreement, so it will be asked for again");
+                    }
+                    let started =
+                        Event::ReviewStarted { session: session.id(), fail_on: engine.settings.fail_on, change, plan };
+                    journal.begin(session.begin(&Recipe::of(&engine, &start, &launch)), started);
+                    true
+                }
+                Beginning::Saved { records, file, goes_on } => {
+                    journal.reopen(records, file);
+                    if goes_on {
+                        journal.record(Event::ReviewResumed);
+                    }
+                    goes_on
+                }
+            };
+            engine.run(has_work.then_some(start), audience, inbox).await;
         });
         Handle { commands, events }
     }

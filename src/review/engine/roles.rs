@@ -7,7 +7,7 @@ use super::exchange::Assignment;
 use super::run::Engine;
 use crate::context::Context;
 use crate::providers::{Message, Model};
-use crate::review::{Event, Member, Stage, Task, Turn};
+use crate::review::{Event, Member, Review, Stage, Task, TurnState};
 use crate::text::{Digest, secrets};
 
 pub struct Analyzer<'a> {
@@ -15,28 +15,24 @@ pub struct Analyzer<'a> {
     model: &'a Model,
     stop: &'a CancellationToken,
     messages: Vec<Message>,
-    /// The analysis, and each question with its answer.
-    discussion: String,
 }
 
 impl<'a> Analyzer<'a> {
     pub async fn analyze(engine: &'a Engine, context: &Context, stop: &'a CancellationToken) -> Option<Self> {
         let model = engine.panel.analyzer.as_ref()?;
-        let mut analyzer = Self { engine, model, stop, messages: Vec::new(), discussion: String::new() };
+        let mut analyzer = Self { engine, model, stop, messages: Vec::new() };
         let question = engine.brief.analysis(engine.shards.iter().flatten().cloned(), context);
         analyzer.ask(Task::Analyze, question).await;
         Some(analyzer)
     }
 
-    /// Answers until `None` says to go on, and returns all that was said.
-    pub async fn take_questions(mut self, questions: &mut UnboundedReceiver<Option<String>>) -> String {
+    /// Answers until `None` says to go on.
+    pub async fn take_questions(mut self, questions: &mut UnboundedReceiver<Option<String>>) {
         self.engine.caller.journal.record(Event::StageEntered { stage: Stage::Questions });
         while let Some(Some(Some(question))) = self.stop.run_until_cancelled(questions.recv()).await {
             let question = secrets::mask(&question).into_owned();
-            self.discussion += &format!("\n\nThe person: {question}\n\n");
             self.ask(Task::Answer { question: question.clone() }, question).await;
         }
-        self.discussion
     }
 
     async fn ask(&mut self, task: Task, question: String) {
@@ -44,17 +40,31 @@ impl<'a> Analyzer<'a> {
         let assignment = Assignment {
             member: Member::ANALYZER,
             model: self.model,
+            question: Digest::of(&(
+                "analyze",
+                shards,
+                &task,
+                self.messages.len(),
+                (!self.messages.is_empty()).then(|| caller.journal.read(discussion)),
+            )),
             task,
             system: &brief.analyzer_system(),
             candidates: Vec::new(),
-            question: Digest::of(&("analyze", shards, &self.discussion)),
             stop: self.stop,
         };
-        if caller.take_turn(&assignment, &mut self.messages, question).await.is_ok() {
-            let answer = caller.journal.read(|review| review.turns_of(Member::ANALYZER).next_back().map(Turn::answer));
-            self.discussion += &answer.unwrap_or_default();
-        }
+        caller.take_turn(&assignment, &mut self.messages, question).await.ok();
     }
+}
+
+/// The analysis, and each question that the user put with its answer.
+pub fn discussion(review: &Review) -> String {
+    let finished = review.turns_of(Member::ANALYZER).filter(|turn| matches!(turn.state, TurnState::Finished { .. }));
+    let parts = finished.filter_map(|turn| match &turn.task {
+        Task::Analyze => Some(turn.answer()),
+        Task::Answer { question } => Some(format!("The person: {question}\n\n{}", turn.answer())),
+        _ => None,
+    });
+    parts.collect::<Vec<_>>().join("\n\n")
 }
 
 pub async fn conclude(engine: &Engine) {

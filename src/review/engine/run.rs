@@ -18,9 +18,7 @@ use crate::context::{self, Context};
 use crate::git::{AddedKey, Side};
 use crate::review::prompt::Brief;
 use crate::review::prompt::listing::Piece;
-use crate::review::{
-    Anchor, Claim, Command, Event, Finding, FindingId, Halt, Member, Plan, Report, Review, ShardId, Stage,
-};
+use crate::review::{Anchor, Claim, Command, Event, Finding, FindingId, Member, Plan, Report, Review, ShardId, Stage};
 
 /// Context is what is ready this long after the review was asked for, or after collecting the change if that was slow.
 const CONTEXT_WAIT: Duration = Duration::from_millis(220);
@@ -47,28 +45,23 @@ pub struct Start {
     pub inheritance: Inheritance,
     pub interactive: bool,
     pub audience: Audience,
+    pub is_resumed: bool,
 }
 
 impl Engine {
-    /// Ends when the review has and the front end has gone. Triage goes on until then.
-    pub async fn run(self, start: Start, mut commands: UnboundedReceiver<Command>) {
+    /// For a dashboard, triage and chat go on until it has gone. `start` is `None` for a session that has ended.
+    pub async fn run(self, start: Option<Start>, audience: Audience, commands: UnboundedReceiver<Command>) {
         let (ask, questions) = mpsc::unbounded_channel();
-        let obey = async {
-            while let Some(command) = commands.recv().await {
-                match command {
-                    Command::Decide { id, triage } => self.record(Event::FindingTriaged { id, triage }),
-                    Command::EditComment { id, comment } => {
-                        let comment = comment.map(|text| crate::text::secrets::mask(&text).into_owned());
-                        self.record(Event::CommentEdited { id, comment });
-                    }
-                    Command::Ask { question } => drop(ask.send(Some(question))),
-                    Command::Proceed => drop(ask.send(None)),
-                    Command::Stop => self.caller.halt(Halt::Stopped),
-                }
+        let over = tokio_util::sync::CancellationToken::new();
+        let review = async {
+            if let Some(start) = start {
+                self.review(start, questions).await;
             }
-            self.caller.halt(Halt::Stopped);
+            if audience != Audience::Dashboard {
+                over.cancel();
+            }
         };
-        tokio::join!(biased; self.review(start, questions), obey);
+        tokio::join!(biased; review, over.run_until_cancelled(self.obey(commands, ask)));
     }
 
     fn record(&self, event: Event) {
@@ -80,7 +73,7 @@ impl Engine {
     }
 
     async fn review(&self, start: Start, mut questions: UnboundedReceiver<Option<String>>) {
-        let Start { began, context, lineage, inheritance, interactive, audience } = start;
+        let Start { began, context, lineage, inheritance, interactive, audience, is_resumed } = start;
         let has_work = !self.shards.is_empty();
         self.report_added_keys();
         let context = match context.filter(|_| has_work) {
@@ -90,13 +83,13 @@ impl Engine {
 
         let stop_analyzer = self.caller.stop.child_token();
         let analyze = || Analyzer::analyze(self, &context, &stop_analyzer);
-        let mut discussion = String::new();
-        if interactive && has_work && self.panel.analyzer.is_some() {
+        if interactive && !is_resumed && has_work && self.panel.analyzer.is_some() {
             self.enter(Stage::Analysis);
             if let Some(analyzer) = analyze().await {
-                discussion = analyzer.take_questions(&mut questions).await;
+                analyzer.take_questions(&mut questions).await;
             }
         }
+        let discussion = if interactive { self.caller.journal.read(roles::discussion) } else { String::new() };
         let (analyzed, is_analyzed) = tokio::sync::oneshot::channel();
         let analysis = async {
             if has_work && !interactive {
@@ -185,10 +178,10 @@ impl Engine {
     }
 
     async fn remember(&self, lineage: Option<Lineage>) {
-        let review = self
-            .caller
-            .journal
-            .read(|review| (review.halt.is_none() && review.coverage.reviewed() > 0).then(|| Review::clone(review)));
+        let review = self.caller.journal.read(|review| {
+            (review.halt.is_none() && review.steering.is_empty() && review.coverage.reviewed() > 0)
+                .then(|| Review::clone(review))
+        });
         if let (Some(lineage), Some(review)) = (lineage, review) {
             self.caller.with_code(move |code| lineage.remember(&review, code)).await;
         }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::call::Caller;
 use super::exchange::Assignment;
 use crate::review::blocks::{Block, Opinion, Token};
-use crate::review::{Check, Claim, Event, FindingId, Member, Report, Stance, Task, TurnId};
+use crate::review::{Check, Claim, Event, FindingId, Member, Report, Stance, Task, Turn, TurnId, TurnState};
 use crate::text::{markdown, secrets};
 
 /// What a turn did, in the form that is kept for reuse.
@@ -30,7 +30,24 @@ pub struct Transcript<'a> {
 
 impl<'a> Transcript<'a> {
     pub fn start(caller: &'a Caller, assignment: &'a Assignment<'a>) -> Self {
-        let turn = caller.journal.start_turn(assignment.member, assignment.task.clone());
+        Self::of(caller, assignment, caller.journal.start_turn(assignment.member, assignment.task.clone()))
+    }
+
+    /// Also says whether the session shows the turn already, from before it was resumed.
+    pub fn for_replay(caller: &'a Caller, assignment: &'a Assignment<'a>) -> (Self, bool) {
+        let is_it = |turn: &Turn| {
+            turn.member == assignment.member
+                && turn.task == assignment.task
+                && matches!(turn.state, TurnState::Finished { .. })
+        };
+        let shown = caller.journal.read(|review| review.turns[..review.first_current_turn].iter().position(is_it));
+        shown.map_or_else(
+            || (Self::start(caller, assignment), false),
+            |turn| (Self::of(caller, assignment, TurnId(turn)), true),
+        )
+    }
+
+    fn of(caller: &'a Caller, assignment: &'a Assignment<'a>, turn: TurnId) -> Self {
         Self { caller, assignment, turn, steps: Vec::new(), problems: Vec::new(), passage: String::new() }
     }
 
@@ -85,7 +102,13 @@ impl<'a> Transcript<'a> {
     }
 
     async fn raise(&self, mut claim: Claim) {
-        let Assignment { member: by @ Member::Seat(_), model, task, .. } = self.assignment else {
+        let Assignment {
+            member: by @ Member::Seat(_),
+            model,
+            task: task @ (Task::Read { .. } | Task::CrossCheck { .. }),
+            ..
+        } = self.assignment
+        else {
             return;
         };
         let (claim, anchor) = (self.caller)

@@ -6,8 +6,8 @@ use crate::config::Severity;
 use crate::git::{ObjectId, Side};
 use crate::providers::Usage;
 use crate::review::{
-    Evidence, Failure, FileStatus, Finding, FindingId, Member, Review, Role, SeatState, Stance, Status, Task, Triage,
-    Turn, Verdict,
+    EarlierFinding, Evidence, Failure, FileStatus, Finding, FindingId, Member, Review, Role, SeatState, Stance, Status,
+    Task, Triage, Turn, Verdict,
 };
 use crate::text::Digest;
 
@@ -24,6 +24,7 @@ pub struct JsonReport<'a> {
     seats: Vec<JsonSeat<'a>>,
     roles: Vec<JsonRole<'a>>,
     findings: Vec<JsonFinding<'a>>,
+    fixed: Vec<&'a EarlierFinding>,
     notes: Vec<String>,
     usage: Usage,
 }
@@ -102,6 +103,8 @@ struct JsonFinding<'a> {
     question: bool,
     pre_existing: bool,
     triage: Triage,
+    dismissal_reason: Option<&'a str>,
+    new: Option<bool>,
     fingerprint: Digest,
     reports: Vec<JsonSeatReport<'a>>,
     checks: Vec<JsonCheck<'a>>,
@@ -156,8 +159,12 @@ impl<'a> JsonReport<'a> {
             }
         });
         let roles = review.plan.roles.iter().map(|planned| {
-            let turns = || review.turns_of(Member::Role(planned.role));
-            let outcome = match turns().find_map(Turn::failure) {
+            let turns = || review.turns_of(Member::Role(planned.role)).filter(|turn| !turn.task.is_aside());
+            let outcome = match review
+                .current_turns()
+                .filter(|turn| turn.member == Member::Role(planned.role))
+                .find_map(Turn::failure)
+            {
                 Some(failure) => failure.into(),
                 None if turns().any(Turn::is_running) => Outcome::Unfinished,
                 None if turns().next().is_some() => Outcome::Finished,
@@ -182,6 +189,7 @@ impl<'a> JsonReport<'a> {
             seats: seats.collect(),
             roles: roles.collect(),
             findings: review.ranked().into_iter().map(|finding| JsonFinding::new(review, finding)).collect(),
+            fixed: review.fixed().collect(),
             notes: review.caveats().into_iter().chain(review.notes().map(String::from)).collect(),
             usage: review.usage(),
         }
@@ -224,6 +232,8 @@ impl<'a> JsonFinding<'a> {
             question: finding.is_question(),
             pre_existing: finding.is_pre_existing(),
             triage: finding.triage,
+            dismissal_reason: finding.dismissal_reason.as_deref(),
+            new: review.is_new(finding),
             fingerprint: lead.fingerprint(),
             reports: reports.collect(),
             checks: checks.collect(),

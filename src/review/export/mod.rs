@@ -12,6 +12,8 @@ use super::{Finding, Review};
 pub fn labels(finding: &Finding) -> Vec<String> {
     let lead = finding.lead();
     let flags = [
+        (finding.triage == super::Triage::Dismissed, "dismissed"),
+        (finding.is_fix_applied, "fix applied"),
         (finding.is_question(), "question"),
         (finding.is_pre_existing(), "pre-existing"),
         (lead.is_misquoted(), "not found in the code"),

@@ -97,16 +97,16 @@ impl Candidate {
 }
 
 /// One model's words cannot open or close a candidate in another's prompt.
-fn json(value: &impl Serialize) -> String {
+pub(super) fn json(value: &impl Serialize) -> String {
     let json = serde_json::to_string(value).unwrap_or_default();
     json.replace("<candidate", "\\u003ccandidate").replace("</candidate", "\\u003c/candidate")
 }
 
-fn paragraphs<const N: usize>(parts: [&str; N]) -> String {
+pub(super) fn paragraphs<const N: usize>(parts: [&str; N]) -> String {
     parts.into_iter().map(str::trim_end).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
 }
 
-fn labelled(label: &str, text: &str) -> String {
+pub(super) fn labelled(label: &str, text: &str) -> String {
     if text.trim().is_empty() { String::new() } else { format!("{label}\n{text}") }
 }
 
@@ -133,7 +133,7 @@ impl Brief {
         ))
     }
 
-    fn system(&self, role: &str, format: &str, allowance: &str) -> String {
+    pub(super) fn system(&self, role: &str, format: &str, allowance: &str) -> String {
         let language = self.language.as_ref().map_or_else(String::new, |language| {
             format!("Write all of your prose, titles, bodies and reasons in {language}. Tags, JSON keys, stances and quoted code stay as they are.")
         });
@@ -244,22 +244,21 @@ impl Brief {
         ])
     }
 
-    pub fn analysis(&self, pieces: impl Iterator<Item = Piece>, context: &Context) -> String {
+    /// The description and as much of the diff as fits, and the paths in that.
+    pub(super) fn overview(&self, pieces: impl Iterator<Item = Piece>) -> (String, Vec<&str>) {
         let mut bytes = 0;
         let fits = |piece: &Piece| {
             bytes += piece.bytes(&self.change);
             bytes <= MAX_OVERVIEW_BYTES
         };
         let pieces: Vec<_> = pieces.take_while(fits).collect();
-        let paths: Vec<_> = pieces.iter().map(|piece| piece.path(&self.change)).collect();
         let diff = self.diff(&pieces, &listing::pieces(&self.change, &pieces), "Also changed:");
-        paragraphs([
-            &self.description(),
-            &diff,
-            &context.pointers(&paths),
-            &self.instructions(),
-            "Explain the change now.",
-        ])
+        (paragraphs([&self.description(), &diff]), pieces.iter().map(|piece| piece.path(&self.change)).collect())
+    }
+
+    pub fn analysis(&self, pieces: impl Iterator<Item = Piece>, context: &Context) -> String {
+        let (overview, paths) = self.overview(pieces);
+        paragraphs([&overview, &context.pointers(&paths), &self.instructions(), "Explain the change now."])
     }
 
     pub fn conclusion(&self, review: &Review) -> String {

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::git::{Change, ChangedFile, DiffLine, LineKind};
 use crate::review::quotes::{Code, widen};
@@ -12,7 +12,7 @@ pub const LEGEND: &str =
     "Each line has its number, then + if added or - if removed. A removed line has its old number.";
 
 /// Some consecutive lines of one file's diff, usually all of them.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Piece {
     /// Its place in [`Change::files`].
     pub file: usize,

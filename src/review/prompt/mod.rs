@@ -1,5 +1,6 @@
 //! Everything that a model is told.
 
+pub mod aside;
 mod brief;
 pub mod listing;
 mod templates;

@@ -17,6 +17,7 @@ const REPLACEABLE: &[(&str, &str)] = built_in![
     "verifier",
     "analyzer",
     "summarizer",
+    "chat",
     "lens-security",
     "lens-concurrency",
     "lens-performance",

@@ -1,0 +1,95 @@
+//! `magpie-tui sessions`: the saved reviews.
+
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use serde::Serialize;
+
+use super::args::{Format, OutputArgs};
+use super::console::say;
+use super::output::Output;
+use crate::config::Dirs;
+use crate::git::Repo;
+use crate::review::Review;
+use crate::review::sessions::{self, Listing, Summary};
+use crate::store::SavedSession;
+use crate::text::{count, one_line};
+
+/// `last`, and no id at all, mean the newest session of the repository that we are in.
+pub fn load(dirs: &Dirs, id: Option<&str>) -> anyhow::Result<Review> {
+    Ok(match id.filter(|id| *id != "last") {
+        Some(id) => sessions::load(dirs, id)?,
+        None => sessions::last(dirs, &Repo::discover(&std::env::current_dir()?)?.root)?,
+    })
+}
+
+pub fn list(dirs: &Dirs, args: &OutputArgs) -> anyhow::Result<()> {
+    #[derive(Serialize)]
+    struct Row<'a> {
+        id: &'a str,
+        #[serde(flatten)]
+        summary: Option<&'a Summary>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        error: Option<String>,
+    }
+    let (listings, mut output) = (sessions::list(dirs), Output::open(args)?);
+    let rows = listings.iter().map(|Listing { id, summary }| Row {
+        id,
+        summary: summary.as_ref().ok(),
+        error: summary.as_ref().err().map(ToString::to_string),
+    });
+    match args.format() {
+        Format::Json => output.json(&rows.collect::<Vec<_>>()),
+        Format::Jsonl => rows.for_each(|row| output.json(&row)),
+        Format::Text | Format::Markdown if listings.is_empty() => {
+            output.write("No sessions yet. Every review makes one.\n")
+        }
+        Format::Text | Format::Markdown => listings.iter().for_each(|listing| output.write(&line(listing))),
+    }
+    Ok(output.close()?)
+}
+
+fn line(Listing { id, summary }: &Listing) -> String {
+    let (verdict, rest) = match summary {
+        Ok(Summary { repository, title, verdict, findings, undecided, .. }) => {
+            let name = Path::new(repository).file_name().unwrap_or_default().to_string_lossy();
+            let left = if *findings > 0 {
+                format!(" · {undecided} of {} left to triage", count(*findings, "finding"))
+            } else {
+                String::new()
+            };
+            (verdict.map_or("CUT SHORT".to_owned(), |verdict| verdict.to_string()), format!("{name} › {title}{left}"))
+        }
+        Err(error) => ("UNREADABLE".to_owned(), error.to_string()),
+    };
+    format!("{}  {verdict:10}  {}\n", one_line(id), one_line(&rest))
+}
+
+pub fn export(dirs: &Dirs, id: Option<&str>, args: &OutputArgs) -> anyhow::Result<()> {
+    let (review, mut output) = (load(dirs, id)?, Output::open(args)?);
+    output.report(&review);
+    Ok(output.close()?)
+}
+
+pub fn remove(dirs: &Dirs, ids: &[String]) -> anyhow::Result<()> {
+    // All are looked up first, so that a slip in one removes none.
+    let found = ids.iter().map(|id| SavedSession::find(&dirs.sessions(), id)).collect::<Result<Vec<_>, _>>()?;
+    for session in found {
+        session.remove()?;
+        say(&format!("Removed {}.", session.id));
+    }
+    Ok(())
+}
+
+pub fn prune(dirs: &Dirs, days: u32) {
+    let line = SystemTime::now().checked_sub(Duration::from_secs(u64::from(days) * 24 * 3600));
+    let is_old = |session: &SavedSession| session.touched().zip(line).is_some_and(|(touched, line)| touched < line);
+    let mut removed = 0;
+    for session in SavedSession::all(&dirs.sessions()).into_iter().filter(is_old) {
+        match session.remove() {
+            Ok(()) => removed += 1,
+            Err(error) => say(&format!("Kept: {error}.")),
+        }
+    }
+    say(&format!("Removed {}, untouched for {}.", count(removed, "session"), count(days as usize, "day")));
+}

@@ -1,0 +1,79 @@
+//! The one place that writes to the user's files.
+
+use std::fs;
+use std::io::{self, Write};
+
+use tempfile::NamedTempFile;
+
+use super::Repo;
+
+#[derive(Debug, thiserror::Error)]
+pub enum EditError {
+    #[error("{path} no longer holds that code")]
+    Changed { path: String },
+    #[error("{path} now holds that code in several places")]
+    Ambiguous { path: String },
+    #[error("{path} is a link, or lies behind one")]
+    Linked { path: String },
+    #[error("cannot change {path}: {cause}")]
+    Io { path: String, cause: io::Error },
+}
+
+/// Some whole lines of a file, and the lines that stood around them.
+pub struct Passage<'a> {
+    pub before: &'a [&'a str],
+    pub lines: &'a [&'a str],
+    pub after: &'a [&'a str],
+}
+
+impl Repo {
+    /// Replaces a passage wherever it now stands, keeping the file's line ends, mode and every other byte.
+    /// Where the file holds the same lines twice, their surroundings must tell which is meant.
+    pub fn replace(&self, path: &str, passage: &Passage, replacement: &[&str]) -> Result<(), EditError> {
+        let failed = |cause| EditError::Io { path: path.to_owned(), cause };
+        let file = self.root.canonicalize().map_err(failed)?.join(path);
+        if file.canonicalize().map_err(failed)? != file {
+            return Err(EditError::Linked { path: path.to_owned() });
+        }
+        let content = fs::read(&file).map_err(failed)?;
+        let lines: Vec<_> = content.split_inclusive(|byte| *byte == b'\n').collect();
+        let start = locate(&lines, passage, path)?;
+        let end = start + passage.lines.len();
+
+        let usual_end =
+            [start, start.saturating_sub(1)].map(|row| line_end(lines[row])).into_iter().find(|end| !end.is_empty());
+        let new = replacement.iter().map(|line| line.as_bytes()).collect::<Vec<_>>().join(usual_end.unwrap_or(b"\n"));
+        let edited = [&lines[..start].concat(), &new, line_end(lines[end - 1]), &lines[end..].concat()].concat();
+        let write = || -> io::Result<()> {
+            let mut draft = NamedTempFile::new_in(file.parent().unwrap_or(&self.root))?;
+            draft.write_all(&edited)?;
+            draft.as_file().set_permissions(file.metadata()?.permissions())?;
+            draft.persist(&file)?;
+            Ok(())
+        };
+        write().map_err(failed)
+    }
+}
+
+fn line_end(line: &[u8]) -> &'static [u8] {
+    [&b"\r\n"[..], b"\n"].into_iter().find(|end| line.ends_with(end)).unwrap_or_default()
+}
+
+fn locate(lines: &[&[u8]], passage: &Passage, path: &str) -> Result<usize, EditError> {
+    let is_same = |(line, text): (&&[u8], &&str)| line.strip_suffix(line_end(line)) == Some(text.as_bytes());
+    let length = passage.lines.len().max(1);
+    let starts = lines.windows(length).enumerate().filter(|(_, window)| window.iter().zip(passage.lines).all(is_same));
+    let likeness = |start: usize| {
+        let before = lines[..start].iter().rev().zip(passage.before.iter().rev()).filter(|pair| is_same(*pair));
+        before.count() + lines[start + length..].iter().zip(passage.after).filter(|pair| is_same(*pair)).count()
+    };
+    let mut found: Vec<_> = starts.map(|(start, _)| (likeness(start), start)).collect();
+    found.sort_unstable();
+    // With nothing of its surroundings left, a lone match is another copy and the one that was meant has gone.
+    let has_surroundings = !passage.before.is_empty() || !passage.after.is_empty();
+    match found[..] {
+        [.., (second, _), (best, _)] if second == best => Err(EditError::Ambiguous { path: path.to_owned() }),
+        [.., (likeness, start)] if !passage.lines.is_empty() && (likeness > 0 || !has_surroundings) => Ok(start),
+        _ => Err(EditError::Changed { path: path.to_owned() }),
+    }
+}

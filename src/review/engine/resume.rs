@@ -1,0 +1,154 @@
+//! Opens a saved session with the change, panel and plan that it had.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+
+use super::SetupError;
+use super::budget::Budget;
+use super::call::Caller;
+use super::last_review::Inheritance;
+use super::panel::{Panel, Seat};
+use super::prepare::{Beginning, Launch, Prepared, load_templates};
+use super::run::{Engine, Start};
+use crate::config::{ProviderConfig, ProviderKind, Settings};
+use crate::context::Rules;
+use crate::git::{Change, Frozen};
+use crate::providers::{Model, ModelError, Registry};
+use crate::review::prompt::Brief;
+use crate::review::prompt::listing::Piece;
+use crate::review::{Event, Plan, Record, Role, Stage, sessions};
+use crate::store::SavedSession;
+use crate::text::{Digest, secrets};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Resume {
+    /// Its id, or a start of it.
+    pub session: String,
+    /// Goes on even if the review had ended, to try again what failed.
+    pub retry: bool,
+}
+
+/// What a session's events leave out. Renaming a field breaks saved sessions.
+#[derive(Serialize, Deserialize)]
+pub struct Recipe {
+    frozen: Frozen,
+    settings: Settings,
+    was_interactive: bool,
+    seat_prompts: Vec<Option<String>>,
+    /// The kind and address of each provider that only the command line named.
+    servers: BTreeMap<String, (String, String)>,
+    shards: Vec<Vec<Piece>>,
+    subject: Digest,
+    inheritance: Inheritance,
+}
+
+impl Recipe {
+    pub fn of(engine: &Engine, start: &Start, launch: &Launch) -> Self {
+        let masked = |text: &Option<String>| text.as_deref().map(|text| secrets::mask(text).into_owned());
+        let servers = launch.config.providers.iter().filter(|(_, provider)| provider.key_is_optional);
+        let servers = servers.filter_map(|(name, provider)| {
+            Some((name.clone(), (provider.kind.name().to_owned(), provider.base_url.clone()?)))
+        });
+        Self {
+            frozen: engine.caller.snapshot.freeze(&engine.caller.change),
+            settings: Settings { instructions: masked(&engine.settings.instructions), ..engine.settings.clone() },
+            was_interactive: launch.interactive,
+            seat_prompts: engine.panel.seats.iter().map(|seat| masked(&seat.prompt)).collect(),
+            servers: servers.collect(),
+            shards: engine.shards.clone(),
+            subject: engine.caller.subject.clone(),
+            inheritance: start.inheritance.clone(),
+        }
+    }
+}
+
+pub fn prepare(launch: &Launch, Resume { session, retry }: &Resume) -> Result<Prepared, SetupError> {
+    let session = SavedSession::find(&launch.dirs.sessions(), session)?;
+    let (mut records, file) = session.reopen::<Record>()?;
+    let review = sessions::fold(&session, &records)?;
+    let recipe: Recipe = session.recipe()?;
+    let (change, snapshot) = recipe.frozen.thaw(Change::clone(&review.change), &session.folder)?;
+    let (change, snapshot) = (Arc::new(change), Arc::new(snapshot));
+    if let Some(Record { event: Event::ReviewStarted { change: saved, .. }, .. }) = records.first_mut() {
+        *saved = Arc::clone(&change);
+    }
+
+    // The limits may be raised, since they may be why it was cut short. What it asks stays as it was.
+    let (now, then) = (&launch.settings, recipe.settings);
+    let settings = Settings {
+        budget: now.budget.or(then.budget),
+        max_tokens: now.max_tokens.or(then.max_tokens),
+        max_steps: now.max_steps.max(then.max_steps),
+        idle_timeout: now.idle_timeout.max(then.idle_timeout),
+        turn_timeout: now.turn_timeout.max(then.turn_timeout),
+        ..then
+    };
+    let goes_on = *retry || review.halt.is_some() || review.stage != Stage::Done;
+    let mut models = launch.models.clone();
+    for (name, (kind, url)) in recipe.servers {
+        models = models.with_server(&name, ProviderConfig::at(&url, ProviderKind::built_in(&kind).unwrap_or_default()));
+    }
+    let panel = reseat(&review.plan, recipe.seat_prompts, models, goes_on)?;
+    let budget = Budget::new(settings.budget, settings.max_tokens.map(u64::from), panel.models().filter(|_| goes_on))?;
+    let brief =
+        Brief::new(load_templates(&launch.dirs)?, Rules::load(&snapshot, &change), Arc::clone(&change), &settings);
+
+    let launch = Launch { settings: settings.clone(), reanalyze: false, ..launch.clone() };
+    let (caller, events) =
+        Caller::new(budget, recipe.subject, (Arc::clone(&change), snapshot), panel.seats.len(), &launch);
+    let start = Start {
+        began: Instant::now(),
+        context: (!settings.skip_context).then(|| launch.config.context.clone()),
+        lineage: None,
+        inheritance: recipe.inheritance,
+        interactive: recipe.was_interactive,
+        audience: launch.audience,
+        is_resumed: true,
+    };
+    let engine = Engine {
+        caller,
+        brief: Arc::new(brief),
+        panel,
+        plan: Arc::clone(&review.plan),
+        shards: recipe.shards,
+        settings,
+    };
+    // Whatever it asked the user before it first started has been answered.
+    let plan = Arc::new(Plan { needs_consent: false, new_recipients: Vec::new(), ..Plan::clone(&review.plan) });
+    Ok(Prepared { change, plan, beginning: Beginning::Saved { records, file, goes_on }, engine, start, events })
+}
+
+/// A review that has ended opens even if a model is no longer to be had. Only a chat with it then fails.
+fn reseat(
+    plan: &Plan,
+    prompts: Vec<Option<String>>,
+    mut models: Registry,
+    needs_them: bool,
+) -> Result<Panel, ModelError> {
+    let mut open = |label: &str| -> Result<Model, ModelError> {
+        let mut model = models
+            .model(label)
+            .or_else(|error| if needs_them { Err(error) } else { Ok(Model::unavailable(label, &error)) })?;
+        model.family =
+            plan.seats.iter().find(|seat| seat.model == label).map_or(model.family, |seat| seat.family.clone());
+        Ok(model)
+    };
+    let mut seats = Vec::new();
+    for (seat, prompt) in plan.seats.iter().zip(prompts.into_iter().chain(std::iter::repeat(None))) {
+        seats.push(Seat { name: seat.name.clone(), model: open(&seat.model)?, lens: seat.lens.clone(), prompt });
+    }
+    let mut role = |role: Role| {
+        let labels = plan.roles.iter().filter(|planned| planned.role == role).flat_map(|planned| &planned.models);
+        labels.map(|label| open(label)).collect::<Result<Vec<_>, _>>()
+    };
+    Ok(Panel {
+        seats,
+        analyzer: role(Role::Analyzer)?.pop(),
+        verifiers: role(Role::Verifier)?,
+        summarizer: role(Role::Summarizer)?.pop(),
+        notes: Vec::new(),
+    })
+}
