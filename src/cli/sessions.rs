@@ -12,7 +12,7 @@ use crate::config::Dirs;
 use crate::git::Repo;
 use crate::review::Review;
 use crate::review::sessions::{self, Listing, Summary};
-use crate::store::SavedSession;
+use crate::store::{Cache, SavedSession};
 use crate::text::{count, one_line};
 
 /// `last`, and no id at all, mean the newest session of the repository that we are in.
@@ -82,8 +82,11 @@ pub fn remove(dirs: &Dirs, ids: &[String]) -> anyhow::Result<()> {
 }
 
 pub fn prune(dirs: &Dirs, days: u32) {
-    let line = SystemTime::now().checked_sub(Duration::from_secs(u64::from(days) * 24 * 3600));
-    let is_old = |session: &SavedSession| session.touched().zip(line).is_some_and(|(touched, line)| touched < line);
+    let line = SystemTime::now()
+        .checked_sub(Duration::from_secs(u64::from(days) * 24 * 3600))
+        .unwrap_or(SystemTime::UNIX_EPOCH);
+    [dirs.finished_calls(), dirs.last_reviews()].map(Cache::at).iter().for_each(|cache| cache.prune(line));
+    let is_old = |session: &SavedSession| session.touched().is_some_and(|touched| touched < line);
     let mut removed = 0;
     for session in SavedSession::all(&dirs.sessions()).into_iter().filter(is_old) {
         match session.remove() {

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use unicode_width::UnicodeWidthStr;
+
 use crate::git::Change;
 use crate::review::export::{authors, heading, labels, other_reports};
 use crate::review::{FileStatus, Finding, Member, Plan, Review, SeatState, Status, Turn, Verdict};
@@ -148,8 +150,11 @@ fn name_some(paths: &[String]) -> String {
 }
 
 fn table(rows: Vec<(String, String)>) -> String {
-    let width = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
-    rows.iter().map(|(name, value)| format!("  {name:width$}  {}", one_line(value))).collect::<Vec<_>>().join("\n")
+    let width = rows.iter().map(|(name, _)| name.width()).max().unwrap_or(0);
+    rows.iter()
+        .map(|(name, value)| format!("  {name}{}  {}", " ".repeat(width - name.width()), one_line(value)))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// Indented, a model's text cannot pass for a line of ours.

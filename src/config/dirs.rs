@@ -44,6 +44,14 @@ impl Dirs {
         self.data.join("sessions")
     }
 
+    pub fn finished_calls(&self) -> PathBuf {
+        self.cache.join("calls")
+    }
+
+    pub fn last_reviews(&self) -> PathBuf {
+        self.cache.join("reviews")
+    }
+
     pub fn logs(&self) -> PathBuf {
         self.data.join("logs")
     }

@@ -36,4 +36,17 @@ impl RepoConfig {
     pub fn parse(origin: &str, text: &str) -> Result<Self, ConfigError> {
         parse_toml(&format!("{REPO_CONFIG} {origin}"), text, |_| Ok(()))
     }
+
+    /// The `withhold` list of a version whose other keys have no say. A fault in it matters only if it could hide that list.
+    pub fn parse_withhold(origin: &str, text: &str) -> Result<PathPatterns, ConfigError> {
+        #[derive(Deserialize)]
+        struct Part {
+            withhold: PathPatterns,
+        }
+        match (Self::parse(origin, text), toml::from_str(text)) {
+            (Ok(Self { withhold, .. }), _) | (_, Ok(Part { withhold })) => Ok(withhold),
+            (Err(error), _) if text.to_lowercase().contains("hold") => Err(error),
+            _ => Ok(PathPatterns::default()),
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::{self, Write};
+use std::path::{Component, Path};
 
 use tempfile::NamedTempFile;
 
@@ -13,8 +14,8 @@ pub enum EditError {
     Changed { path: String },
     #[error("{path} now holds that code in several places")]
     Ambiguous { path: String },
-    #[error("{path} is a link, or lies behind one")]
-    Linked { path: String },
+    #[error("{path} is a link, or is no file of the work tree")]
+    Foreign { path: String },
     #[error("cannot change {path}: {cause}")]
     Io { path: String, cause: io::Error },
 }
@@ -32,8 +33,10 @@ impl Repo {
     pub fn replace(&self, path: &str, passage: &Passage, replacement: &[&str]) -> Result<(), EditError> {
         let failed = |cause| EditError::Io { path: path.to_owned(), cause };
         let file = self.root.canonicalize().map_err(failed)?.join(path);
-        if file.canonicalize().map_err(failed)? != file {
-            return Err(EditError::Linked { path: path.to_owned() });
+        // A patch can name any path at all.
+        let is_plain = |part: Component| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
+        if !Path::new(path).components().all(is_plain) || file.canonicalize().map_err(failed)? != file {
+            return Err(EditError::Foreign { path: path.to_owned() });
         }
         let content = fs::read(&file).map_err(failed)?;
         let lines: Vec<_> = content.split_inclusive(|byte| *byte == b'\n').collect();
@@ -75,5 +78,28 @@ fn locate(lines: &[&[u8]], passage: &Passage, path: &str) -> Result<usize, EditE
         [.., (second, _), (best, _)] if second == best => Err(EditError::Ambiguous { path: path.to_owned() }),
         [.., (likeness, start)] if !passage.lines.is_empty() && (likeness > 0 || !has_surroundings) => Ok(start),
         _ => Err(EditError::Changed { path: path.to_owned() }),
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_outside_the_work_tree_is_written() {
+        let folder = tempfile::tempdir().unwrap();
+        let (root, outside) = (folder.path().join("repo"), folder.path().canonicalize().unwrap().join("outside"));
+        fs::create_dir(&root).unwrap();
+        super::super::command::Git::new(&root, "init").text().unwrap();
+        [&outside, &root.join(".git/note")].iter().for_each(|file| fs::write(file, "old\n").unwrap());
+        std::os::unix::fs::symlink(&outside, root.join("link")).unwrap();
+        for path in [outside.to_str().unwrap(), "../outside", "link", ".git/note"] {
+            let edit = Repo::discover(&root).unwrap().replace(
+                path,
+                &Passage { before: &[], lines: &["old"], after: &[] },
+                &["new"],
+            );
+            assert!(matches!(edit, Err(EditError::Foreign { .. })), "{path}");
+        }
     }
 }

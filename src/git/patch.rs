@@ -80,6 +80,12 @@ impl<R: BufRead> PatchReader<R> {
             if self.next_starts("+") || (self.next_starts("-") && !self.next_starts("--")) {
                 return Err(self.bad("a hunk is longer than its header says"));
             }
+            let has_no_content = patch.file.hunks.is_empty() && !patch.called_binary && patch.file.remarks().is_empty();
+            if patch.file.path.is_empty() || has_no_content {
+                return Err(self.bad(
+                    "a file's header is followed by no change; the patch is cut short, or its lines end in a lone CR",
+                ));
+            }
             return Ok(Some(patch));
         }
     }
@@ -97,8 +103,10 @@ impl<R: BufRead> PatchReader<R> {
                 (patch.file.edit, patch.mode) = (FileEdit::Deleted, octal(mode));
             } else if let Some(from) = line.strip_prefix("rename from ") {
                 patch.file.edit = FileEdit::Renamed { from: unquote(from) };
-            } else if let Some(to) = line.strip_prefix("rename to ").or(line.strip_prefix("copy to ")) {
+            } else if let Some(to) = line.strip_prefix("rename to ") {
                 patch.file.path = unquote(to);
+            } else if let Some(to) = line.strip_prefix("copy to ") {
+                (patch.file.edit, patch.file.path) = (FileEdit::Added, unquote(to));
             } else if let Some(index) = line.strip_prefix("index ") {
                 let (ids, mode) = index.split_once(' ').unwrap_or((index, ""));
                 let mut blobs = ids.split("..").map(|id| ObjectId::parse(id).ok().filter(|id| !id.0.is_zero()));
@@ -249,6 +257,14 @@ mod tests {
     fn a_hunk_of_the_wrong_length_is_refused_with_its_line() {
         assert!(matches!(read(&PLAIN.replace("+++ y\n", "")), Err(GitError::BadPatch { line: 7, .. })));
         assert!(matches!(read(&format!("{PLAIN}+more\n")), Err(GitError::BadPatch { line: 8, .. })));
+    }
+
+    #[test]
+    fn a_header_with_no_change_after_it_is_refused() {
+        let header = "diff --git a/a.c b/a.c\nindex 1..2 100644\n--- a/a.c\n+++ b/a.c\n";
+        for patch in [header.to_owned(), format!("{header}@@ -1 +1 @@\n-a\n+b\n").replace('\n', "\r")] {
+            assert!(matches!(read(&patch), Err(GitError::BadPatch { .. })), "{patch}");
+        }
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use super::objects::{Objects, SUBMODULE_MODE, is_binary};
 use super::patch::FilePatch;
 use super::{ChangedFile, GitError, MAX_FILE_BYTES, ObjectId, Omission, Repo};
-use crate::config::{PathPatterns, REPO_CONFIG, RepoConfig};
+use crate::config::{ConfigError, PathPatterns, REPO_CONFIG, RepoConfig};
 use crate::text::{Language, LanguageKind, secrets};
 
 const LOCK_FILES: &[&str] = &[
@@ -47,10 +47,10 @@ pub(super) struct Screen {
 impl Screen {
     /// Reads the rules of `base`, or with no base those on the disk.
     pub fn new(repo: &Repo, objects: &Objects, base: Option<ObjectId>) -> Result<Self, GitError> {
-        let on_disk = match std::fs::read(repo.root.join(REPO_CONFIG)) {
-            Ok(bytes) => RepoConfig::parse("on disk", &String::from_utf8_lossy(&bytes))?,
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => RepoConfig::default(),
-            Err(error) => return Err(error.into()),
+        let on_disk = match std::fs::read_to_string(repo.root.join(REPO_CONFIG)) {
+            Ok(text) => text,
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
+            Err(cause) => return Err(ConfigError::Unreadable { path: REPO_CONFIG.into(), cause }.into()),
         };
         let (rules, attributes) = match base {
             Some(commit) => {
@@ -58,11 +58,11 @@ impl Screen {
                 let text = objects.text_at(tree, REPO_CONFIG)?.unwrap_or_default();
                 (RepoConfig::parse(&format!("at {}", commit.short()), &text)?, objects.text_at(tree, ".gitattributes")?)
             }
-            None => (on_disk.clone(), None),
+            None => (RepoConfig::parse("on disk", &on_disk)?, None),
         };
         let attributes = attributes.unwrap_or_default();
         Ok(Self {
-            withheld: Withheld(vec![rules.withhold.clone(), on_disk.withhold]),
+            withheld: Withheld(vec![rules.withhold.clone(), RepoConfig::parse_withhold("on disk", &on_disk)?]),
             max_bytes: rules.max_file_kb.map_or(MAX_FILE_BYTES, |kb| kb.saturating_mul(1024).min(MAX_FILE_BYTES)),
             marked_generated: paths_marked(&attributes, "linguist-generated"),
             marked_vendored: paths_marked(&attributes, "linguist-vendored"),

@@ -1,6 +1,7 @@
 use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -35,6 +36,19 @@ impl Cache {
         if let Err(error) = self.write(key, value) {
             tracing::warn!(%error, folder = %self.0.display(), "cannot write to the cache");
         }
+    }
+
+    /// Deletes what was written before `line`.
+    pub fn prune(&self, line: SystemTime) {
+        let is_old = |entry: &fs::DirEntry| {
+            entry.metadata().and_then(|file| file.modified()).is_ok_and(|written| written < line)
+        };
+        fs::read_dir(&self.0)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(is_old)
+            .for_each(|entry| drop(fs::remove_file(entry.path())));
     }
 
     fn path(&self, key: &Digest) -> PathBuf {

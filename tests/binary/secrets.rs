@@ -86,6 +86,17 @@ fn the_withhold_list_on_disk_counts_and_a_rename_does_not_escape_it() {
 }
 
 #[test]
+fn a_broken_magpie_toml_in_the_change_stops_the_review_only_if_it_could_hide_a_withhold_list() {
+    let scratch = Scratch::edited();
+    scratch.write(".magpie.toml", "withhold = ['a.rs']\n[providers.mine]\nbase_url = 'http://127.0.0.1:1'\n");
+    assert_eq!(scratch.review(&[]).files(), [".magpie.toml reviewed", "a.rs skipped withheld"]);
+    scratch.write(".magpie.toml", "ignore = [");
+    assert_eq!(scratch.review(&[]).verdict(), "pass 0");
+    scratch.write(".magpie.toml", "withold = ['a.rs']");
+    assert!(scratch.review(&[]).refusal().contains("`withhold`"));
+}
+
+#[test]
 fn a_key_that_the_change_adds_is_masked_everywhere_and_blocks() {
     let (scratch, server) = (Scratch::new(), nosy_server());
     scratch.seat(&server, &["a"], "");

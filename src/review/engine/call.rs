@@ -74,7 +74,7 @@ impl Caller {
         let [turn_timeout, idle_timeout] =
             [settings.turn_timeout, settings.idle_timeout].map(|seconds| Duration::from_secs(seconds.get().into()));
         let (journal, events) = Journal::new(Dismissals::of(&snapshot.repo, &launch.dirs));
-        let (finished_calls, leave) = (Cache::at(launch.dirs.cache.join("calls")), CancellationToken::new());
+        let (finished_calls, leave) = (Cache::at(launch.dirs.finished_calls()), CancellationToken::new());
         let (stop, reuses, max_steps) = (leave.child_token(), !launch.reanalyze, settings.max_steps);
         let caller = Self {
             seat_stops: (0..seats).map(|_| stop.child_token()).collect(),

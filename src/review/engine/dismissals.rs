@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::config::Dirs;
 use crate::git::Repo;
 use crate::review::merge::resemble;
-use crate::review::{Claim, Finding, Report};
+use crate::review::{Claim, Finding, Member, Report};
 use crate::store::Cache;
 use crate::text::Digest;
 
@@ -29,9 +29,11 @@ impl Dismissals {
         self.0.get(&report.fingerprint()).unwrap_or_default()
     }
 
-    /// Another fault on the same line is not the one that was dismissed.
+    /// Another fault on the same line is not the one that was dismissed. Nor is another key, which looks the same once masked.
     pub fn covering(&self, report: &Report) -> Option<Dismissal> {
-        self.at(report).into_iter().find(|dismissal| resemble(&dismissal.claim, &report.claim))
+        self.at(report)
+            .into_iter()
+            .find(|dismissal| report.by != Member::KeyScan && resemble(&dismissal.claim, &report.claim))
     }
 
     pub fn add(&self, finding: &Finding, reason: Option<&str>) -> io::Result<()> {

@@ -18,8 +18,8 @@ pub enum SetupError {
     NoSeats { config: PathBuf },
     #[error("the config has no seat named `{name}`")]
     UnknownSeat { name: String, seats: Vec<String> },
-    #[error("two seats are named `{name}`")]
-    SeatNamedTwice { name: String },
+    #[error("the seat name `{name}` is empty or used twice")]
+    BadSeatName { name: String },
     #[error("{seats} seats are over the limit of 32")]
     TooManySeats { seats: usize },
     #[error("`exclude` leaves no seat")]
@@ -50,7 +50,7 @@ impl SetupError {
                 )
             }
             Self::UnknownSeat { seats, .. } => format!("Choose from: {}.", seats.join(", ")),
-            Self::SeatNamedTwice { .. } => "Give each seat a name of its own.".to_owned(),
+            Self::BadSeatName { .. } => "Give each seat a name of its own.".to_owned(),
             Self::TooManySeats { .. } => "Choose fewer with --reviewers.".to_owned(),
             Self::AllExcluded | Self::BadExclude(_) => "Correct `exclude` in [defaults].".to_owned(),
             Self::BadBudget => "Give one such as --budget 0.50.".to_owned(),

@@ -134,8 +134,8 @@ impl Panel {
 fn chosen_seats(launch: &Launch) -> Result<Vec<SeatConfig>, SetupError> {
     let (all, wanted) = (launch.models.seats(), &launch.settings.reviewers);
     let mut names = BTreeSet::new();
-    if let Some(seat) = all.iter().find(|seat| !names.insert(&seat.name)) {
-        return Err(SetupError::SeatNamedTwice { name: seat.name.clone() });
+    if let Some(seat) = all.iter().find(|seat| seat.name.trim().is_empty() || !names.insert(&seat.name)) {
+        return Err(SetupError::BadSeatName { name: seat.name.clone() });
     }
     if let Some(name) = wanted.iter().find(|name| !all.is_empty() && !names.contains(name)) {
         return Err(SetupError::UnknownSeat { name: name.clone(), seats: names.into_iter().cloned().collect() });

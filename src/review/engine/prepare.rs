@@ -109,7 +109,7 @@ pub fn prepare(launch: &Launch) -> Result<Prepared, SetupError> {
         let seats: Vec<_> = panel.seats.iter().map(Seat::digest).collect();
         let checks = (settings.depth, settings.families, settings.no_cross_check, settings.rounds);
         let key = Digest::of(&(launch.repo.root.to_string_lossy(), &change.title, &setup, seats, checks));
-        Lineage::open(Cache::at(dirs.cache.join("reviews")), key, state.clone(), launch.reanalyze)
+        Lineage::open(Cache::at(dirs.last_reviews()), key, state.clone(), launch.reanalyze)
     });
     let inheritance = lineage
         .as_ref()
