@@ -16,14 +16,15 @@ pub(super) enum Feature {
 }
 
 impl Feature {
+    /// A complaint about a part of a replayed turn is not about the feature.
     fn is_refused_by(self, said: &str) -> bool {
         let has = |words: &[&str]| words.iter().any(|word| said.contains(word));
         match self {
             Self::Tools => {
                 has(&["tool", "function call"])
                     && has(&["support", "requires --", "not enabled", "unrecognized", "not permitted"])
+                    && !has(&["tool_use.", "tool_result.", "tool_calls."])
             }
-            // A complaint about a replayed block is not about the setting.
             Self::Reasoning => has(&["thinking", "reasoning", "encrypted content"]) && !has(&["block", "item"]),
             Self::CacheMarks => has(&["cache_control", "prompt_cache_key"]),
             Self::LongOutput => has(&["max_tokens"]),

@@ -10,7 +10,7 @@ const MOST_BYTES_PER_TOKEN: usize = 8;
 
 pub(super) fn check(request: Request<'_>, counted: u64, is_ollama: bool) -> Result<(), ProviderError> {
     if fills_a_context(request, counted) || (is_ollama && lost_messages(request, counted)) {
-        let said = format!("the server read only {counted} tokens of it; Ollama does so without saying");
+        let said = format!("the server read only {counted} tokens of it (if it is Ollama, use kind = \"ollama\")");
         return Err(ProviderError::ContextOverflow { said });
     }
     Ok(())

@@ -179,6 +179,14 @@ fn each_servers_way_of_refusing_tools_is_understood() {
 }
 
 #[test]
+fn a_complaint_about_a_replayed_call_does_not_cost_the_model_its_tools() {
+    let complaint =
+        Api::Messages.error(400, "", "messages.1.content.0.tool_use.caller: Extra inputs are not permitted");
+    let (outcome, requests) = converse("anthropic", "m", &[complaint]);
+    assert_eq!((outcome.verdict().as_str(), requests.len()), ("incomplete 3", 1));
+}
+
+#[test]
 fn a_block_drafted_inside_think_tags_is_no_finding() {
     for_each_api(|api| {
         let [draft, real] = ["Draft", "Real"].map(|title| finding("P2", "a.rs", QUOTE, title));

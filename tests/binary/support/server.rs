@@ -167,10 +167,13 @@ fn read_request(connection: &TcpStream) -> io::Result<Request> {
     let lines = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
     let headers = lines.collect::<Vec<_>>().join("\n");
     let length = headers.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok()).unwrap_or(0);
-    Ok(Request {
-        headers,
-        body: if length == 0 { Value::Null } else { serde_json::from_reader(BufReader::new(reader.take(length)))? },
-    })
+    // A client that leaves before it asks anything has made no request.
+    let body = if headers.starts_with("GET") {
+        Value::Null
+    } else {
+        serde_json::from_reader(BufReader::new(reader.take(length)))?
+    };
+    Ok(Request { headers, body })
 }
 
 fn play(reply: Reply, mut connection: TcpStream) -> io::Result<()> {
