@@ -165,6 +165,7 @@ async fn tail(mut stderr: ChildStderr) -> String {
 }
 
 /// Ends the group if we die with no chance to, as by SIGKILL: the pipe that it waits on closes with us.
+/// The agent starts a moment earlier, but is sent nothing until this is in place.
 #[cfg(unix)]
 fn watchdog(group: u32) -> Option<tokio::process::Child> {
     let mut shell = Command::new("/bin/sh");

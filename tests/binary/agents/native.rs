@@ -60,7 +60,7 @@ fn codex_is_resumed_confined_and_each_round_is_counted_once() {
     assert!(args.ends_with("resume\n01a2d64f-f235-7fa0-91ba-910edfda86b5\n-\n"));
     assert_eq!(events(&scratch, "tool_called", "summary"), ["run cat src/lib.rs"]);
     let counted = events(&scratch, "usage_counted", "usage").concat();
-    assert!(counted.contains(r#""input_tokens":1200,"output_tokens":50"#), "{counted}");
+    assert!(counted.contains(r#""cached_tokens":200,"cost_usd":null,"input_tokens":1200,"#), "{counted}");
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn stubborn(then: impl FnOnce(&Scratch) -> String) -> Scratch {
 }
 
 fn stuck() -> Scratch {
-    stubborn(|_| "wait".to_owned())
+    stubborn(|_| "cat > ~/prompt; wait".to_owned())
 }
 
 fn with_default(scratch: &Scratch, setting: &str) {
@@ -27,7 +27,7 @@ fn with_default(scratch: &Scratch, setting: &str) {
 }
 
 fn wait_for_the_agent(scratch: &Scratch) {
-    wait_until("the agent has started", || noted(scratch, "pids").ends_with('\n'));
+    wait_until("the agent has its prompt", || !noted(scratch, "prompt").is_empty());
 }
 
 #[track_caller]
