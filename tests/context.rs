@@ -116,6 +116,17 @@ fn go_callers_are_found_two_levels_deep() {
 }
 
 #[test]
+fn go_packages_of_one_name_are_told_apart_by_their_import_paths() {
+    let files = [
+        ("cmd/gist/list/list.go", "package list\nfunc NewList() int {\n\treturn 100\n}\n"),
+        ("cmd/key/list/list.go", "package list\nfunc NewList() int {\n\treturn 1\n}\n"),
+        ("cmd/gist/root.go", "package gist\nimport l \"x/cmd/gist/list\"\nfunc gists() { l.NewList() }\n"),
+        ("cmd/key/root.go", "package key\nimport \"x/cmd/key/list\"\nfunc keys() { list.NewList() }\n"),
+    ];
+    assert_chain(&files, "NewList <1 gists");
+}
+
+#[test]
 fn c_callers_are_found_two_levels_deep() {
     let files = [
         ("cart.c", "int *net_price(struct cart *c) {\n  return 100;\n}\n"),

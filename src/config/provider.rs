@@ -1,6 +1,7 @@
 //! The config's `[providers.NAME]`, and the providers that need no entry.
 
 use std::num::NonZeroU16;
+use std::path::PathBuf;
 
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
@@ -26,6 +27,9 @@ pub struct ProviderConfig {
     /// More variables that an agent is given.
     #[serde(default)]
     pub pass_env: Vec<String>,
+    /// The repositories in which an `acp` agent, which we cannot confine, may review other people's commits.
+    #[serde(default)]
+    pub trusted_in: Vec<PathBuf>,
     /// Whether an unset `api_key_env` means that the server needs no key.
     #[serde(skip)]
     pub key_is_optional: bool,
@@ -62,6 +66,7 @@ impl ProviderConfig {
             max_parallel: None,
             command: Vec::new(),
             pass_env: Vec::new(),
+            trusted_in: Vec::new(),
             key_is_optional: false,
         }
     }

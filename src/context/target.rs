@@ -23,6 +23,8 @@ pub struct Target {
     rarity: Rarity,
     /// What code elsewhere calls its module: its file and the folder above.
     modules: Vec<String>,
+    /// For a Go function, the folder above its package. Many packages share a name, and an import spells out which.
+    import_parent: Option<String>,
 }
 
 /// From where the language lets code use a definition.
@@ -67,8 +69,11 @@ impl Target {
         let stem = Some(paths::stem(path)).filter(|_| dialect != Dialect::Go);
         let parts = stem.into_iter().chain(paths::folder(path).rsplit('/')).filter(|part| !FILLER.contains(part));
         let modules = parts.filter_map(|part| identifiers(part).last()).map(|(_, word)| word.to_owned());
+        let parent =
+            paths::folder(path).rsplit('/').nth(1).filter(|_| dialect == Dialect::Go && definition.owner.is_none());
         Self {
             path: path.to_owned(),
+            import_parent: parent.and_then(|parent| identifiers(parent).last()).map(|(_, word)| word.to_owned()),
             dialect,
             reach: Reach::of(path, dialect, &definition, signature),
             rarity: Rarity::of(&definition.name),
@@ -83,7 +88,7 @@ impl Target {
 
     /// The words whose presence in a file bears on whether it uses this.
     pub fn clues(&self) -> impl Iterator<Item = &String> {
-        self.modules.iter().chain(&self.definition.owner).chain([&self.definition.name])
+        self.modules.iter().chain(&self.import_parent).chain(&self.definition.owner).chain([&self.definition.name])
     }
 
     pub fn reaches(&self, path: &str, dialect: Dialect) -> bool {
@@ -106,7 +111,8 @@ impl Target {
 
     /// `None` if the mention most likely means something else. `within` is the definition around it.
     pub fn likeness(&self, mention: &Mention, within: Option<&Definition>, file: &Candidate) -> Option<Likeness> {
-        if self.is_no_function(mention) {
+        let is_imported = |parent: &String| self.is_beside(file.path) || file.words.contains(parent.as_str());
+        if self.is_no_function(mention) || !self.import_parent.iter().all(is_imported) {
             return None;
         }
         let likeness = match &self.definition.owner {
@@ -162,7 +168,9 @@ impl Target {
             Access::Bare | Access::Path("crate" | "super" | "self") => Likeness::tied_if(self.is_known_to(file)),
             // An unknown qualifier may be an alias or a re-export, but a file needs neither for its own names.
             Access::Path(_) if self.dialect == Dialect::Rust && file.path == self.path => return None,
-            Access::Member(_) | Access::Path(_) => Likeness::tied_if(self.dialect == Dialect::Proto),
+            Access::Member(_) | Access::Path(_) => Likeness::tied_if(
+                self.dialect == Dialect::Proto || (self.import_parent.is_some() && self.is_known_to(file)),
+            ),
         })
     }
 

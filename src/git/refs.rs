@@ -5,7 +5,7 @@ use std::time::Duration;
 use git2::{BranchType, Repository};
 use jiff::Timestamp;
 
-use super::{GitError, ObjectId, Repo};
+use super::{Change, GitError, ObjectId, Repo};
 use crate::text::secrets;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -51,6 +51,18 @@ impl Repo {
     pub fn ahead_of(&self, other: ObjectId) -> Result<usize, GitError> {
         let count = self.git("rev-list").args(["--count", &format!("{other}..HEAD")]).answer()?;
         Ok(count.and_then(|count| count.parse().ok()).unwrap_or(0))
+    }
+
+    /// Whether the user's own address wrote every commit of a change. Uncommitted work is their own.
+    pub fn is_own_work(&self, change: &Change) -> Result<bool, GitError> {
+        let head = change.head.map(|head| self.find_commit(&head.to_string())).transpose()?.flatten();
+        let Some(tip) = head.map_or_else(|| self.find_commit("HEAD"), |head| Ok(Some(head)))? else {
+            return Ok(true);
+        };
+        let range = std::iter::once(tip.to_string()).chain(change.base.map(|base| format!("^{base}")));
+        let authors = self.git("rev-list").args(["--no-commit-header", "--format=<%ae>"]).args(range).text()?;
+        let user = self.git("var").args(["GIT_AUTHOR_IDENT"]).answer()?.unwrap_or_default();
+        Ok(authors.lines().all(|author| user.contains(author)))
     }
 
     /// The newest commits of `HEAD`.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use tokio::sync::Semaphore;
@@ -148,6 +149,12 @@ impl Registry {
             Ok(Named { id: "", .. }) | Err(_) => label,
             Ok(named) => named.id,
         }
+    }
+
+    /// For an agent that can read outside its checkout, the repositories that the user trusts it in. Else `None`.
+    pub fn unconfined(&self, label: &str) -> Option<Vec<PathBuf>> {
+        let settings = self.read(label).ok()?.settings;
+        (settings.kind == ProviderKind::Acp && !self.config.mock).then_some(settings.trusted_in)
     }
 
     pub fn family(&self, label: &str) -> String {

@@ -105,6 +105,26 @@ fn discovery_seats_up_to_three_families_with_subscriptions_first_and_starts_no_p
 }
 
 #[test]
+fn an_agent_that_cannot_be_confined_gets_other_peoples_commits_only_where_it_is_trusted() {
+    let scratch = Scratch::edited();
+    install(&scratch, "agent", "");
+    let config = "[[seats]]\nname = 'm'\nmodel = 'mock'\n[[seats]]\nname = 'x'\nmodel = 'x'\n[providers.x]\nkind = 'acp'\ncommand = ['agent']\n";
+    scratch.configure(config);
+    let seats = |variables, args| plan(&scratch, variables, args).rows("seats", &["name"]).concat();
+    assert_eq!([seats(&[], &["--local"]), seats(&[], &["--commit", "HEAD"])], ["mx", "mx"]);
+    scratch.sh(
+        "git switch -qc theirs && git commit -qam theirs --author 'Other <other@example.invalid>' && echo x >> b.rs",
+    );
+    assert_eq!([seats(&[], &["--commit", "HEAD"]), seats(&[], &["--branch"])], ["m", "m"]);
+    let outcome = scratch.review(&[]);
+    assert!(
+        outcome.verdict() == "pass 0" && outcome.json()["notes"].to_string().contains("rules out x for the seat x")
+    );
+    scratch.configure(&format!("{config}trusted_in = ['{}']", scratch.repo.display()));
+    assert_eq!([seats(&[], &["--branch"]), seats(&[("CI", "true")], &["--branch"])], ["mx", "m"]);
+}
+
+#[test]
 fn ollama_is_asked_for_its_models_when_its_address_is_set() {
     let (scratch, server) =
         (with_no_config(), server_with(&["nomic-embed-text", "llama3:8b", "qwen3-coder:30b", "glm-5:cloud"]));

@@ -22,8 +22,8 @@ pub enum SetupError {
     BadSeatName { name: String },
     #[error("{seats} seats are over the limit of 32")]
     TooManySeats { seats: usize },
-    #[error("`exclude` leaves no seat")]
-    AllExcluded,
+    #[error("no seat is left. {why}")]
+    AllLeftOut { why: String },
     #[error("`exclude` holds a bad glob: {0}")]
     BadExclude(#[from] globset::Error),
     #[error("a budget must be more than zero dollars")]
@@ -52,7 +52,8 @@ impl SetupError {
             Self::UnknownSeat { seats, .. } => format!("Choose from: {}.", seats.join(", ")),
             Self::BadSeatName { .. } => "Give each seat a name of its own.".to_owned(),
             Self::TooManySeats { .. } => "Choose fewer with --reviewers.".to_owned(),
-            Self::AllExcluded | Self::BadExclude(_) => "Correct `exclude` in [defaults].".to_owned(),
+            Self::AllLeftOut { .. } => "Change that setting, or add another seat.".to_owned(),
+            Self::BadExclude(_) => "Correct `exclude` in [defaults].".to_owned(),
             Self::BadBudget => "Give one such as --budget 0.50.".to_owned(),
             Self::UnknownPrice { model } => {
                 format!("Use --max-tokens, or set price = {{ input = …, output = … }} under [models.\"{model}\"].")

@@ -1,12 +1,13 @@
 //! Seats the models that the config, the depth and the repository ask for.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use globset::{GlobBuilder, GlobSetBuilder};
 
-use super::{Launch, SetupError, lenses};
+use super::{Audience, Launch, SetupError, lenses};
 use crate::config::{Depth, SeatConfig};
-use crate::git::Change;
+use crate::git::{Change, Target};
 use crate::providers::{Model, Registry};
 use crate::text::Digest;
 
@@ -66,8 +67,9 @@ impl Panel {
         let mut admits = |models: &Registry, who: &str, label: &str, family: Option<&str>| {
             let (id, own_family) = (models.id(label), models.family(label));
             let is_excluded = [label, id, family.unwrap_or(&own_family)].iter().any(|name| excluded.is_match(name));
-            notes.extend(is_excluded.then(|| format!("`exclude` rules out {label} for {who}.")));
-            !is_excluded
+            let objection = if is_excluded { Some("`exclude` rules out") } else { distrust(launch, change, label) };
+            notes.extend(objection.map(|objection| format!("{objection} {label} for {who}.")));
+            objection.is_none()
         };
 
         let mut seats = Vec::new();
@@ -81,7 +83,9 @@ impl Panel {
         let mut names = BTreeSet::new();
         let pool: Vec<_> =
             seats.iter().map(|seat| seat.model.clone()).filter(|model| names.insert(model.name.clone())).collect();
-        let first = pool.first().ok_or(SetupError::AllExcluded)?;
+        let Some(first) = pool.first() else {
+            return Err(SetupError::AllLeftOut { why: notes.join(" ") });
+        };
 
         let has_roles = settings.depth != Depth::Quick;
         let mut role = |who: &str, label: &Option<String>, is_wanted: bool, default: &[Model]| match label {
@@ -128,6 +132,25 @@ impl Panel {
     /// From another family than the author's where there is one, else another model.
     pub fn verifier_for(&self, author: &Model) -> Option<&Model> {
         self.verifiers.iter().min_by_key(|model| (model.family == author.family, model.name == author.name))
+    }
+}
+
+/// Why an agent that can read any of the user's files must not be given this change, which could tell it to.
+fn distrust(launch: &Launch, change: &Change, label: &str) -> Option<&'static str> {
+    let trusted_in = launch.models.unconfined(label)?;
+    let is_own = !matches!(launch.target, Target::Patch { .. }) && launch.repo.is_own_work(change).unwrap_or(false);
+    let is_here = |folder: &PathBuf| {
+        folder
+            .canonicalize()
+            .ok()
+            .is_some_and(|folder| launch.repo.root.canonicalize().is_ok_and(|root| root == folder))
+    };
+    match launch.audience {
+        Audience::Ci => Some("An agent that cannot be confined never runs in CI, which rules out"),
+        _ if is_own || trusted_in.iter().any(is_here) => None,
+        _ => Some(
+            "An agent that cannot be confined reads other people's work only in its `trusted_in` repositories, which rules out",
+        ),
     }
 }
 
