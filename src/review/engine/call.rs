@@ -8,12 +8,12 @@ use tokio::sync::mpsc::{self, UnboundedReceiver};
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::Launch;
 use super::budget::Budget;
 use super::dismissals::Dismissals;
 use super::journal::Journal;
 use super::transcript::{Step, Transcript};
 use super::workspace::Workspace;
+use super::{Audience, Launch};
 use crate::git::{Change, Snapshot};
 use crate::providers::{Delta, ProviderError, Reply, Request, Usage};
 use crate::review::blocks::{BlockParser, Ending};
@@ -73,7 +73,8 @@ impl Caller {
         let (settings, (change, snapshot)) = (&launch.settings, code);
         let [turn_timeout, idle_timeout] =
             [settings.turn_timeout, settings.idle_timeout].map(|seconds| Duration::from_secs(seconds.get().into()));
-        let (journal, events) = Journal::new(Dismissals::of(&snapshot.repo, &launch.dirs));
+        let (journal, events) =
+            Journal::new(Dismissals::of(&snapshot.repo, &launch.dirs), launch.audience == Audience::Dashboard);
         let (finished_calls, leave) = (Cache::at(launch.dirs.finished_calls()), CancellationToken::new());
         let (stop, reuses, max_steps) = (leave.child_token(), !launch.reanalyze, settings.max_steps);
         let caller = Self {

@@ -22,6 +22,8 @@ struct Pages {
     merger: Merger,
     session: Option<SessionFile>,
     front_end: UnboundedSender<Record>,
+    /// Whether it shows text as it streams. Waking one that does not for every word would only cost time.
+    is_live: bool,
     on_report: Option<UnboundedSender<(FindingId, Report)>>,
     /// Pairs that a checker called duplicates in this round.
     duplicates: BTreeSet<(FindingId, FindingId)>,
@@ -34,7 +36,9 @@ impl Pages {
         let saved =
             self.session.as_mut().filter(|_| record.event.is_saved()).map_or(Ok(()), |file| file.append(&record));
         // A front end that has gone is no reason to lose the session.
-        self.front_end.send(record).ok();
+        if self.is_live || record.event.is_saved() {
+            self.front_end.send(record).ok();
+        }
         if let Err(error) = saved {
             self.give_up_saving(&error);
         }
@@ -64,12 +68,20 @@ impl Pages {
 }
 
 impl Journal {
-    pub fn new(dismissals: Dismissals) -> (Self, UnboundedReceiver<Record>) {
+    pub fn new(dismissals: Dismissals, is_live: bool) -> (Self, UnboundedReceiver<Record>) {
         let (front_end, events) = mpsc::unbounded_channel();
         let (review, merger, duplicates) = Default::default();
         (
             Self {
-                pages: Mutex::new(Pages { review, merger, session: None, front_end, on_report: None, duplicates }),
+                pages: Mutex::new(Pages {
+                    review,
+                    merger,
+                    session: None,
+                    front_end,
+                    is_live,
+                    on_report: None,
+                    duplicates,
+                }),
                 dismissals,
             },
             events,
