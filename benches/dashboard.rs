@@ -34,6 +34,8 @@ mod linux {
         filtering();
         streaming("an empty transcript", 0);
         streaming("1 MB in each transcript", 1 << 20);
+        big_diff();
+        many_findings();
         idling();
     }
 
@@ -157,6 +159,60 @@ mod linux {
         report(&format!("key to frame while 8 seats stream, {name}"), times.collect());
         println!("  {share:.1}% of a core, {} MB", resident_mb(&pty));
         println!("  zooming, which wraps a transcript anew: {:.1?}", time_key(&mut pty, "z", "▸ "));
+        close(pty);
+    }
+
+    /// Each key is timed to the end of the frame that it leads to.
+    fn time_frames(pty: &mut Pty, key: &str, presses: usize) -> Vec<Duration> {
+        const FRAME_END: &[u8] = b"\x1b[?2026l";
+        let press = |_| {
+            watch(pty, Duration::from_millis(10));
+            let (pressed, seen) = (Instant::now(), pty.written.len());
+            pty.send(key).wait_until("a frame", |pty| pty.written[seen..].ends_with(FRAME_END));
+            pressed.elapsed()
+        };
+        (0..presses).map(press).collect()
+    }
+
+    fn quick_review(scratch: &Scratch, server: &Server) -> Pty {
+        scratch.seat(server, &["a"], "[defaults]\ndepth = \"quick\"");
+        let mut pty = open(scratch, REVIEW);
+        pty.wait_for("n new");
+        pty
+    }
+
+    fn big_diff() {
+        let (scratch, server) = (Scratch::new(), Server::reading(|_| Reply::done()));
+        let write = |call: &str| {
+            let line = |n| format!("let total_{n} = cart.{call}(\"line {n}\", {n}).map(|sum| sum + 1)?; // step\n");
+            (0..10)
+                .for_each(|file| scratch.write(&format!("src/f{file}.rs"), (0..1_000).map(line).collect::<String>()));
+        };
+        write("sum");
+        scratch.sh("git add -A && git commit -qm sums");
+        write("checked_sum");
+        let mut pty = quick_review(&scratch, &server);
+        report("opening a diff of 20,000 lines", time_frames(&mut pty, "v", 1));
+        report("a line down in it", time_frames(&mut pty, "j", 300));
+        report("half a page down in it", time_frames(&mut pty, "\x04", 300));
+        time_frames(&mut pty, "s", 1);
+        report("half a page down, side by side", time_frames(&mut pty, "\x04", 200));
+        close(pty);
+    }
+
+    fn many_findings() {
+        let scratch = Scratch::new();
+        let raise = |n| finding("P2", &format!("f{n}.rs"), &format!("let v = {n};"), &format!("Value{n} is unused"));
+        (0..500).for_each(|n| scratch.write(&format!("f{n}.rs"), format!("let v = {n};\n")));
+        let server = Server::reading(move |request| {
+            let prompt = request.said_by("user").concat();
+            let shown = (0..500).filter(|n| prompt.contains(&format!("let v = {n};")));
+            Reply::text(&(shown.map(raise).collect::<String>() + "<done/>"))
+        });
+        let mut pty = quick_review(&scratch, &server);
+        pty.send("t").wait_for("1 of 500");
+        report("the next of 500 findings", time_frames(&mut pty, "j", 200));
+        report("a decision among 500 findings", time_frames(&mut pty, "s", 200));
         close(pty);
     }
 

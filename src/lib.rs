@@ -4,6 +4,7 @@ pub mod app;
 pub mod cli;
 pub mod config;
 pub mod context;
+pub mod editor;
 pub mod git;
 pub mod providers;
 pub mod review;

@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
+use super::action::DialogAction;
 use super::field::Edit;
-use super::keymap::DialogAction;
-use super::{App, Clipboard, Effect, Field, Flash, Overlay, Purpose, Question, SaveOutcome, Screen, Step};
+use super::{
+    App, Clipboard, Editing, Effect, Field, Flash, Overlay, Purpose, Question, SaveOutcome, Screen, Step, own_finding,
+};
 use crate::providers::Addition;
-use crate::review::Command;
 use crate::review::export::queue_markdown;
+use crate::review::{Command, Triage};
 
 const SUGGESTED_FILE: &str = "magpie-review.md";
 
@@ -21,6 +23,9 @@ impl App {
                 return vec![Effect::Copy(self.queue_markdown())];
             }
             DialogAction::Save => self.ask_where_to_save(SUGGESTED_FILE),
+            DialogAction::Editor => {
+                return self.field().map(|field| Effect::Edit(Editing::Text(field.text()))).into_iter().collect();
+            }
             DialogAction::Clear => self.edit(Edit::Clear),
             DialogAction::BreakLine => self.edit(Edit::Insert("\n")),
         }
@@ -30,21 +35,34 @@ impl App {
     fn accept(&mut self) -> Vec<Effect> {
         match self.overlay.take() {
             Some(Overlay::Confirm(question)) => self.agree(question),
-            Some(Overlay::Prompt(purpose, field)) if field.has_lines() || !field.text().is_empty() => {
+            Some(Overlay::Prompt(purpose, field))
+                if field.has_lines()
+                    || matches!(purpose, Purpose::Dismissal | Purpose::Filter)
+                    || !field.text().is_empty() =>
+            {
                 self.submit(purpose, field.text())
             }
             Some(Overlay::Picker(picker)) => {
                 let step = self.start.picked(&picker).unwrap_or(Step::Open(Overlay::Picker(picker)));
                 self.take(Some(step))
             }
+            Some(Overlay::Themes(row))
+                if let Some(choice) = self.themes.get(row).filter(|choice| choice.problem.is_none()) =>
+            {
+                self.theme.clone_from(&choice.name);
+                vec![Effect::KeepTheme(choice.name.clone())]
+            }
             unfinished => self.take(unfinished.map(Step::Open)),
         }
     }
 
     fn cancel(&mut self) -> Vec<Effect> {
-        match (self.overlay.take(), &self.screen) {
+        match (self.overlay.take(), &mut self.screen) {
             (_, Screen::Blank) => return vec![Effect::Quit],
             (Some(Overlay::Preparing | Overlay::Confirm(Question::Spend(_))), _) => return vec![Effect::Close],
+            (Some(Overlay::Prompt(Purpose::Filter, _)), Screen::Review(screen)) => {
+                screen.triage.set_filter(String::new(), &screen.review)
+            }
             (Some(Overlay::Confirm(Question::Overwrite(path))), _) => self.ask_where_to_save(&path.to_string_lossy()),
             _ => {}
         }
@@ -59,7 +77,18 @@ impl App {
             (Purpose::Files, _) => Some(self.start.named_files(text)),
             (Purpose::Patch, _) => Some(self.start.named_patch(text)),
             (Purpose::Comment(id), Screen::Review(screen)) => screen.triage.edited(id, text, &screen.review),
-            (Purpose::Comment(_), _) => None,
+            (Purpose::Dismissal, Screen::Review(screen)) => screen.triage.decide(
+                &screen.triage.targets(&screen.review),
+                Triage::Dismissed,
+                Some(text),
+                &screen.review,
+            ),
+            (Purpose::Style, Screen::Review(screen)) => screen.triage.restyle(&text, &screen.review),
+            (Purpose::Finding(spot), _) => {
+                own_finding::claim(&text, spot).map(|claim| Step::Send(vec![Command::AddFinding { claim }]))
+            }
+            // The list has followed the filter as it was typed.
+            (Purpose::Filter | Purpose::Comment(_) | Purpose::Dismissal | Purpose::Style, _) => None,
             (Purpose::Instructions, _) => {
                 self.start.instructions = Some(text).filter(|text| !text.is_empty());
                 None
@@ -72,6 +101,12 @@ impl App {
         vec![match question {
             Question::Stop => Effect::Send(Command::Stop),
             Question::Overwrite(path) => self.save(path, true),
+            Question::StopSeat(seat) => Effect::Send(Command::StopSeat { seat }),
+            Question::Remove { session } => Effect::RemoveSession(session),
+            Question::Rerun(request) => {
+                let close = self.review_screen().is_some().then(|| self.agree(Question::NewReview));
+                return [close.unwrap_or_default(), self.take(Some(Step::Prepare(request)))].concat();
+            }
             Question::Quit => Effect::Quit,
             Question::Spend(_) => {
                 self.overlay = Some(Overlay::Preparing);

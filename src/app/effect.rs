@@ -8,7 +8,8 @@ use crossterm::event::{KeyEvent, MouseEvent};
 use crate::config::{Depth, SeatConfig};
 use crate::git::{Branch, Change, Commit, ObjectId, Target};
 use crate::providers::{Addition, Problem};
-use crate::review::{Command, Plan, Record};
+use crate::review::sessions::Listing;
+use crate::review::{Command, Plan, Record, Resume};
 
 #[derive(Debug)]
 pub enum Message {
@@ -16,6 +17,8 @@ pub enum Message {
     Pasted(String),
     Pointed(MouseEvent),
     Answered(Answer),
+    /// The answer to [`Effect::ListSessions`], and to [`Effect::RemoveSession`].
+    Listed(Vec<Listing>),
     Prepared(Result<Arc<Plan>, Problem>),
     Happened(Record),
     /// The engine will send nothing more.
@@ -27,6 +30,10 @@ pub enum Message {
     Copied(Clipboard),
     /// An [`Effect::Add`] is over.
     Added(Result<(), Problem>),
+    /// What came back from an [`Editing::Text`].
+    Edited(Result<String, Problem>),
+    /// An effect that is otherwise silent did not work.
+    Failed(Problem),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -47,9 +54,27 @@ pub enum Effect {
     Copy(String),
     /// Writes a first seat to the config file.
     Add(Addition),
+    /// Lends the terminal to the user's editor.
+    Edit(Editing),
+    ListSessions,
+    RemoveSession(String),
+    KeepTheme(String),
+    Ring,
+    /// Asks the terminal for a desktop notice.
+    Announce(String),
     CaptureMouse(bool),
     Suspend,
     Quit,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Editing {
+    /// A file of the repository, as it is on disk.
+    File {
+        path: String,
+        line: u32,
+    },
+    Text(String),
 }
 
 /// Something slow that the start screen wants to know.
@@ -98,6 +123,7 @@ pub enum Subject {
     Target(Target),
     /// It becomes a target once it has been read.
     PatchFile(PathBuf),
+    Session(Resume),
 }
 
 #[derive(Debug)]

@@ -3,9 +3,13 @@
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::{Margin, Position};
 
+use super::action::HistoryAction;
 use super::field::Edit;
-use super::keymap::{LiveAction, lookup, name_of};
-use super::{Action, App, Binding, Effect, Flash, Motion, Overlay, Pane, Question, Scope, Screen, Scroll, Step};
+use super::keymap::name_of;
+use super::scope::stack;
+use super::{
+    Action, App, Effect, Field, Flash, Motion, Overlay, Pane, Purpose, Question, Scope, Screen, Scroll, Step, Viewport,
+};
 
 const ROWS_PER_NOTCH: usize = 3;
 
@@ -14,13 +18,10 @@ impl App {
     pub fn screen_scopes(&self) -> Vec<Scope> {
         let scopes: &[Scope] = match &self.screen {
             Screen::Blank => &[],
-            Screen::Start if self.start.panel.is_vacant() => {
-                &[Scope::Vacant, Scope::Modes, Scope::Start, Scope::Moving, Scope::Screens]
-            }
-            Screen::Start if self.start.focus == Pane::Panel => {
-                &[Scope::Panel, Scope::Start, Scope::Moving, Scope::Screens]
-            }
-            Screen::Start => &[Scope::Modes, Scope::Start, Scope::Moving, Scope::Screens],
+            Screen::History => stack::HISTORY,
+            Screen::Start if self.start.panel.is_vacant() => stack::VACANT,
+            Screen::Start if self.start.focus == Pane::Panel => stack::PANEL,
+            Screen::Start => stack::MODES,
             Screen::Review(screen) => screen.scopes(),
         };
         [scopes, &[Scope::Everywhere]].concat()
@@ -33,13 +34,15 @@ impl App {
     }
 
     /// The keys worth naming that would work right now, each with its word.
-    pub fn hints(&self) -> Vec<(&'static str, &'static str)> {
+    pub fn hints(&self) -> Vec<(&str, &'static str)> {
         let scopes = self.scopes();
-        let is_reached =
-            |binding: &&Binding| lookup(&scopes, binding.keys[0]).is_some_and(|hit| hit.action == binding.action);
-        let bindings = scopes.iter().flat_map(|scope| scope.bindings()).filter(|binding| binding.hint.is_some());
-        let usable = bindings.filter(is_reached).filter(|binding| self.obstacle(binding.action).is_none());
-        usable.filter_map(|binding| Some((binding.labels()[0], binding.hint?))).collect()
+        let hinted = self.keymap.in_scopes(&scopes).filter_map(|bound| {
+            let (hint, action) = (bound.binding.hint?, bound.binding.action);
+            let is_usable =
+                self.keymap.lookup(&scopes, bound.keys.first()?) == Some(action) && self.obstacle(action).is_none();
+            is_usable.then(|| (bound.labels()[0], hint))
+        });
+        hinted.collect()
     }
 
     /// Why an action would do nothing now.
@@ -48,8 +51,12 @@ impl App {
             (Action::Start(action), _) => self.start.obstacle(action),
             (Action::Review(action), Screen::Review(screen)) => screen.obstacle(action),
             (Action::Triage(action), Screen::Review(screen)) => screen.triage.obstacle(action, &screen.review),
-            (Action::Live(LiveAction::ToggleRoles), Screen::Review(screen)) if screen.review.plan.roles.is_empty() => {
-                Some("This review has seats only.")
+            (Action::Diff(action), Screen::Review(screen)) => screen.diff.obstacle(action, &screen.review),
+            (Action::Live(action), Screen::Review(screen)) => screen.live_obstacle(action),
+            (Action::History(HistoryAction::Open | HistoryAction::Remove), _)
+                if self.history.selected_id().is_none() =>
+            {
+                Some("No review is listed.")
             }
             _ => None,
         }
@@ -58,7 +65,7 @@ impl App {
     pub(super) fn press(&mut self, key: KeyEvent) -> Vec<Effect> {
         (self.flash, self.start.is_untouched) = (None, false);
         let name = name_of(key);
-        let Some(&Binding { action, .. }) = lookup(&self.scopes(), &name) else {
+        let Some(action) = self.keymap.lookup(&self.scopes(), &name) else {
             return self.press_unbound(key);
         };
         if let Some(reason) = self.obstacle(action) {
@@ -73,26 +80,35 @@ impl App {
                 return vec![Effect::Quit];
             }
             (Action::Quit, _) => Some(Step::Leave(Question::Quit)),
-            (Action::Help, _) => Some(Step::Open(Overlay::Help(Scroll::default()))),
+            (Action::Help, _) => Some(Step::Open(Overlay::Help(
+                Field::line("", "Type to search every screen's keys"),
+                Scroll::default(),
+            ))),
+            (Action::Themes, _) => self
+                .themes
+                .iter()
+                .position(|choice| choice.name == self.theme)
+                .map(|row| Step::Open(Overlay::Themes(row))),
+            (Action::Diff(action), Screen::Review(screen)) => screen.update_diff(action),
             (Action::Start(action), _) => self.start.update(action),
             (Action::Review(action), Screen::Review(screen)) => screen.update(action),
             (Action::Triage(action), Screen::Review(screen)) => screen.triage.update(action, &screen.review),
-            (Action::Live(action), Screen::Review(screen)) => {
-                screen.update_live(action, &name);
-                None
-            }
+            (Action::Live(action), Screen::Review(screen)) => screen.update_live(action, &name),
+            (Action::Chat(action), _) => self.in_chat(action),
+            (Action::History(action), _) => self.history.update(action),
             (Action::Move(motion), _) => {
                 self.step(self.pane_for(motion), motion);
                 None
             }
-            (Action::Review(_) | Action::Triage(_) | Action::Live(_), Screen::Blank | Screen::Start) => None,
+            (Action::Review(_) | Action::Triage(_) | Action::Live(_) | Action::Diff(_), _) => None,
         };
         self.take(step)
     }
 
     fn press_unbound(&mut self, key: KeyEvent) -> Vec<Effect> {
         // Over a slow link, Esc and the key after it arrive together, and read as Alt with that key.
-        if key.modifiers.contains(KeyModifiers::ALT) && !self.scopes().contains(&Scope::Typing) {
+        let is_writing = self.scopes().contains(&Scope::Typing) && !matches!(self.overlay, Some(Overlay::Help(..)));
+        if key.modifiers.contains(KeyModifiers::ALT) && !is_writing {
             let after = KeyEvent::new(key.code, key.modifiers - KeyModifiers::ALT);
             return [self.press(KeyCode::Esc.into()), self.press(after)].concat();
         }
@@ -109,11 +125,23 @@ impl App {
 
     /// With nowhere to type, the text is dropped. It must never be read as shortcuts.
     pub(super) fn edit(&mut self, edit: Edit) {
+        match &mut self.overlay {
+            Some(Overlay::Picker(picker)) => picker.edit(edit),
+            _ => self.field().into_iter().for_each(|field| field.edit(edit)),
+        }
+        if let (Some(Overlay::Prompt(Purpose::Filter, field)), Screen::Review(screen)) =
+            (&self.overlay, &mut self.screen)
+        {
+            screen.triage.set_filter(field.text(), &screen.review);
+        }
+    }
+
+    pub(super) fn field(&mut self) -> Option<&mut Field> {
         match (&mut self.overlay, &mut self.screen) {
-            (Some(Overlay::Picker(picker)), _) => picker.edit(edit),
-            (Some(Overlay::Prompt(_, field)), _) => field.edit(edit),
-            (None, Screen::Review(screen)) if screen.is_questioning() => screen.question.edit(edit),
-            _ => {}
+            (Some(Overlay::Prompt(_, field) | Overlay::Help(field, _)), _) => Some(field),
+            (Some(Overlay::Chat), Screen::Review(screen)) => Some(&mut screen.chat.field),
+            (None, Screen::Review(screen)) if screen.is_questioning() => Some(&mut screen.question),
+            _ => None,
         }
     }
 
@@ -129,8 +157,11 @@ impl App {
         let viewport = self.viewports.iter().copied().find(|viewport| viewport.pane == pane);
         match (&mut self.overlay, &mut self.screen) {
             (Some(Overlay::Picker(picker)), _) => picker.step(motion),
-            (Some(Overlay::Help(scroll) | Overlay::Queue(scroll)), _) => scroll.apply(motion, viewport),
+            (Some(Overlay::Help(_, scroll) | Overlay::Queue(scroll)), _) => scroll.apply(motion, viewport),
+            (Some(Overlay::Themes(row)), _) => *row = motion.in_list(*row, self.themes.len()),
+            (Some(Overlay::Chat), Screen::Review(screen)) => screen.chat.scroll.apply(motion, viewport),
             (Some(_), _) => {}
+            (None, Screen::History) => self.history.step(motion),
             (None, Screen::Review(screen)) => screen.step(pane, motion, viewport),
             (None, _) => self.start.step(pane, motion),
         }
@@ -138,13 +169,17 @@ impl App {
 
     pub(super) fn point(&mut self, mouse: MouseEvent) {
         let at = Position::new(mouse.column, mouse.row);
-        let mut reachable =
+        let reachable =
             self.viewports.iter().filter(|viewport| (viewport.pane == Pane::Dialog) == self.overlay.is_some());
-        let Some(&viewport) = reachable.find(|viewport| viewport.area.outer(Margin::new(1, 1)).contains(at)) else {
+        let is_hit = |viewport: &&Viewport| match viewport.pane {
+            Pane::DiffRow(_) => matches!(mouse.kind, MouseEventKind::Down(_)) && viewport.area.contains(at),
+            _ => viewport.area.outer(Margin::new(1, 1)).contains(at),
+        };
+        let Some(&viewport) = reachable.into_iter().find(is_hit) else {
             return;
         };
         self.start.is_untouched = false;
-        let is_list = matches!(viewport.pane, Pane::Modes | Pane::Panel | Pane::Findings);
+        let is_list = matches!(viewport.pane, Pane::Modes | Pane::Panel | Pane::Findings | Pane::Files | Pane::History);
         let notch = if is_list { 1 } else { ROWS_PER_NOTCH };
         let row = viewport.top + usize::from(at.y.saturating_sub(viewport.area.y));
         match (mouse.kind, &mut self.screen) {
@@ -152,6 +187,7 @@ impl App {
             (MouseEventKind::ScrollDown, _) => (0..notch).for_each(|_| self.step(viewport.pane, Motion::Down)),
             _ if self.overlay.is_some() => {}
             (MouseEventKind::Down(MouseButton::Left), Screen::Review(screen)) => screen.click(viewport.pane, row),
+            (MouseEventKind::Down(MouseButton::Left), Screen::History) => self.history.select(row),
             (MouseEventKind::Down(MouseButton::Left), _) => self.start.select(viewport.pane, row),
             _ => {}
         }

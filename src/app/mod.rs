@@ -1,15 +1,26 @@
 //! The dashboard's state. A [`Message`] goes in and [`Effect`]s come out; nothing here does I/O or reads a clock.
 
+mod action;
+mod bindings;
+mod chat;
 mod dialogs;
+mod diff;
+mod diff_rows;
+mod discussion;
 mod effect;
 mod field;
+mod filter;
+mod history;
 mod input;
 mod keymap;
 mod live;
+mod news;
 mod overlay;
+mod own_finding;
 mod panel;
 mod picker;
 mod review;
+mod scope;
 mod scroll;
 mod start;
 mod triage;
@@ -19,33 +30,46 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-pub use effect::{Answer, Clipboard, Effect, Message, Query, Request, SaveOutcome, Subject, Survey};
+pub use action::{Action, DiffAction, ReviewAction, StartAction, TriageAction};
+pub use bindings::{Binding, KEYS};
+pub use chat::{Chat, is_in_chat};
+pub use diff::DiffView;
+pub use diff_rows::{Block, DiffRow, RowKind};
+pub use effect::{Answer, Clipboard, Editing, Effect, Message, Query, Request, SaveOutcome, Subject, Survey};
 pub use field::Field;
-pub use keymap::{Action, Binding, KEYS, ReviewAction, Scope, TriageAction};
+pub use history::History;
+pub use keymap::{Bound, Keymap};
 pub use live::Live;
-pub use overlay::{Overlay, Purpose, Question};
+pub use overlay::{Overlay, Purpose, Question, ThemeChoice};
+pub use own_finding::Spot;
 pub use panel::{Panel, Readiness, Seat};
 pub use picker::{Choice, PICKER_ROWS, Picker, Picking};
 pub use review::{ReviewScreen, View};
+pub use scope::Scope;
 pub use scroll::{Motion, Pane, Scroll, Viewport};
 pub use start::{Mode, StartScreen};
 pub use triage::TriageView;
 
-use crate::config::{SeatConfig, Settings};
+use crate::config::{Notify, SeatConfig, Settings};
 use crate::git::Target;
 pub use crate::providers::Problem;
-use crate::review::{Command, Event, Plan, Record, Review};
+use crate::review::{Command, Event, FindingId, Plan, Record, Resume, Review};
 
 /// What the dashboard knows before it has read anything.
 #[derive(Debug, Clone, Default)]
 pub struct Setup {
     pub repository: String,
+    pub root: PathBuf,
     pub config_file: PathBuf,
+    /// A session to open, in place of any target.
+    pub resume: Option<Resume>,
     pub seats: Vec<SeatConfig>,
     pub settings: Settings,
     /// Whether a large plan may start without asking.
     pub consented: bool,
     pub banner: Option<String>,
+    pub keymap: Keymap,
+    pub themes: Vec<ThemeChoice>,
 }
 
 #[derive(Debug)]
@@ -55,14 +79,22 @@ pub struct App {
     pub screen: Screen,
     /// It outlives its turn on screen, so that the panel is as the user left it.
     pub start: StartScreen,
+    pub history: History,
     pub overlay: Option<Overlay>,
     /// Takes the footer's place until the next key.
     pub flash: Option<Flash>,
+    pub keymap: Keymap,
+    pub themes: Vec<ThemeChoice>,
+    pub shows_jokes: bool,
+    theme: String,
+    notify: Notify,
     consented: bool,
     wants_demo: bool,
     captures_mouse: bool,
     viewports: Vec<Viewport>,
     earlier_review: Option<Review>,
+    /// What was last asked for, other than a session.
+    request: Option<Request>,
 }
 
 #[derive(Debug)]
@@ -70,6 +102,7 @@ pub enum Screen {
     /// The review was named on the command line, and has not started yet.
     Blank,
     Start,
+    History,
     Review(Box<ReviewScreen>),
 }
 
@@ -78,6 +111,7 @@ pub enum Flash {
     Done(String),
     /// Why a key did nothing.
     Refused(&'static str),
+    Failed(String),
 }
 
 /// How the user left.
@@ -93,10 +127,17 @@ pub enum Parting {
 #[derive(Debug)]
 enum Step {
     Open(Overlay),
+    /// Opens a prompt, and hands its text to the user's editor at once.
+    OpenOutside(Overlay),
+    Show(Screen),
+    Discuss(FindingId),
+    Refuse(&'static str),
     Prepare(Request),
+    Resume(Resume),
     Send(Vec<Command>),
     /// Asks the question only if there is something to lose.
     Leave(Question),
+    Edit(Editing),
     Demo,
 }
 
@@ -112,16 +153,23 @@ impl App {
             flash: None,
             consented: setup.consented,
             wants_demo: false,
-            captures_mouse: true,
+            captures_mouse: setup.settings.mouse,
+            keymap: setup.keymap,
+            themes: setup.themes,
+            shows_jokes: setup.settings.show_jokes,
+            theme: setup.settings.theme,
+            notify: setup.settings.notify,
             viewports: Vec::new(),
             earlier_review: None,
+            request: None,
+            history: History::new(setup.root),
         };
         // The names go to the engine as they were typed, so that it can object to one that is no seat's.
         let request = target.map(|target| Request {
             reviewers: setup.settings.reviewers,
             ..app.start.request(Subject::Target(target))
         });
-        let mut effects = app.take(request.map(Step::Prepare));
+        let mut effects = app.take(setup.resume.map(Step::Resume).or(request.map(Step::Prepare)));
         effects.extend(app.queries());
         (app, effects)
     }
@@ -130,6 +178,7 @@ impl App {
         let mut effects = match message {
             Message::Pressed(key) => self.press(key),
             Message::Prepared(outcome) => self.prepared(outcome),
+            Message::Happened(record) => self.witness(&record).into_iter().collect(),
             other => {
                 self.note(other);
                 Vec::new()
@@ -150,8 +199,14 @@ impl App {
                     self.start.fill(picker);
                 }
             }
-            (Message::Happened(record), Screen::Review(screen)) => screen.apply(&record),
-            (Message::Happened(record), _) => self.begin(&record),
+            (Message::Edited(Ok(text)), _) => {
+                self.edit(field::Edit::Clear);
+                self.edit(field::Edit::Insert(text.trim_end()));
+            }
+            (Message::Edited(Err(problem)) | Message::Failed(problem), _) => {
+                self.flash = Some(Flash::Failed(format!("{}. {}", problem.message, problem.hint)));
+            }
+            (Message::Listed(sessions), _) => self.history.learn(sessions),
             (Message::EngineEnded, _) => self.lose_engine(),
             (Message::Saved { path, outcome }, _) => self.saved(path, outcome),
             (Message::Copied(clipboard), _) => self.copied(clipboard),
@@ -161,13 +216,26 @@ impl App {
                 self.start.forget();
             }
             (Message::Added(Err(problem)), _) => self.overlay = Some(Overlay::Problem(problem)),
-            (Message::Pressed(_) | Message::Prepared(_), _) => {}
+            (Message::Pressed(_) | Message::Prepared(_) | Message::Happened(_), _) => {}
         }
     }
 
     /// Tells the app how the last frame came out.
     pub fn drawn(&mut self, viewports: Vec<Viewport>) {
+        if let Screen::Review(screen) = &mut self.screen
+            && let Some(viewport) = viewports.iter().find(|viewport| viewport.pane == Pane::Diff)
+        {
+            screen.diff.top = viewport.top;
+        }
         self.viewports = viewports;
+    }
+
+    /// The name of the theme to draw with.
+    pub fn theme(&self) -> &str {
+        match self.overlay {
+            Some(Overlay::Themes(row)) => self.themes.get(row).map_or(&self.theme, |choice| &choice.name),
+            _ => &self.theme,
+        }
     }
 
     /// Whether a clock or spinner is on screen. Otherwise nothing changes until a message comes.
@@ -178,7 +246,7 @@ impl App {
     pub fn review_screen(&self) -> Option<&ReviewScreen> {
         match &self.screen {
             Screen::Review(screen) => Some(screen),
-            Screen::Blank | Screen::Start => None,
+            Screen::Blank | Screen::Start | Screen::History => None,
         }
     }
 
@@ -197,7 +265,7 @@ impl App {
             (_, Some(Overlay::Picker(picker))) => Some(picker),
             _ => None,
         };
-        self.start.queries(picker).into_iter().map(Effect::Ask).collect()
+        self.start.queries(picker).into_iter().map(Effect::Ask).chain(self.history.query()).collect()
     }
 
     fn take(&mut self, step: Option<Step>) -> Vec<Effect> {
@@ -207,7 +275,30 @@ impl App {
                 self.overlay = Some(overlay);
                 Vec::new()
             }
+            Some(Step::OpenOutside(overlay)) => {
+                self.overlay = Some(overlay);
+                self.in_dialog(action::DialogAction::Editor)
+            }
+            Some(Step::Show(screen)) => {
+                self.screen = screen;
+                Vec::new()
+            }
+            Some(Step::Discuss(id)) => {
+                let step = self.discuss(id);
+                self.take(step)
+            }
+            Some(Step::Refuse(reason)) => {
+                self.flash = Some(Flash::Refused(reason));
+                Vec::new()
+            }
+            Some(Step::Resume(resume)) => {
+                let earlier = self.request.take().filter(|_| self.review_screen().is_some());
+                let effects = self.agree(Question::Rerun(self.start.request(Subject::Session(resume))));
+                self.request = earlier;
+                effects
+            }
             Some(Step::Prepare(request)) => {
+                self.request = Some(request.clone());
                 self.overlay = Some(Overlay::Preparing);
                 vec![Effect::Prepare(request)]
             }
@@ -217,6 +308,7 @@ impl App {
                 }
                 commands.into_iter().map(Effect::Send).collect()
             }
+            Some(Step::Edit(editing)) => vec![Effect::Edit(editing)],
             Some(Step::Demo) => {
                 self.wants_demo = true;
                 vec![Effect::Quit]
@@ -245,7 +337,8 @@ impl App {
         if let Event::ReviewStarted { .. } = record.event {
             let mut review = Review::default();
             review.apply(record);
-            (self.screen, self.overlay) = (Screen::Review(Box::new(ReviewScreen::new(review))), None);
+            (self.screen, self.overlay) =
+                (Screen::Review(Box::new(ReviewScreen::new(review, self.request.clone(), self.now))), None);
         }
     }
 
@@ -264,5 +357,6 @@ impl App {
             self.earlier_review = Some(screen.review);
         }
         self.start.forget();
+        self.history.forget();
     }
 }

@@ -3,27 +3,43 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Field, Picker, Problem, Scope, Scroll};
-use crate::review::{FindingId, Plan};
+use super::scope::stack;
+use super::{Field, Picker, Problem, Request, Scope, Scroll, Spot};
+use crate::review::{FindingId, Plan, SeatId};
 
 #[derive(Debug)]
 pub enum Overlay {
-    Help(Scroll),
+    /// With what is searched for.
+    Help(Field, Scroll),
+    /// The screen behind takes on the theme in this row.
+    Themes(usize),
     Picker(Picker),
     Prompt(Purpose, Field),
     Preparing,
+    /// The review's screen keeps what is in it.
+    Chat,
     Confirm(Question),
     Queue(Scroll),
     Problem(Problem),
 }
 
+#[derive(Debug, Clone)]
+pub struct ThemeChoice {
+    pub name: String,
+    pub problem: Option<Problem>,
+}
+
 /// What the text of a prompt is for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Purpose {
     Files,
     Patch,
     Instructions,
     Comment(FindingId),
+    Dismissal,
+    Finding(Option<Spot>),
+    Filter,
+    Style,
     SavePath,
     Key,
     Endpoint,
@@ -36,19 +52,24 @@ pub enum Question {
     Overwrite(PathBuf),
     Quit,
     NewReview,
+    Rerun(Request),
+    StopSeat(SeatId),
+    Remove { session: String },
 }
 
 impl Overlay {
     pub(super) fn scopes(&self) -> &'static [Scope] {
         match self {
-            Self::Help(_) => &[Scope::Notice, Scope::Moving],
-            Self::Picker(_) => &[Scope::Picker, Scope::Typing],
-            Self::Prompt(_, field) if field.has_lines() => &[Scope::Prompt, Scope::Paragraphs, Scope::Typing],
-            Self::Prompt(..) => &[Scope::Prompt, Scope::Typing],
-            Self::Preparing => &[Scope::Waiting],
-            Self::Confirm(_) => &[Scope::Confirm],
-            Self::Queue(_) => &[Scope::Queue, Scope::Notice, Scope::Moving],
-            Self::Problem(_) => &[Scope::Notice],
+            Self::Help(..) => stack::HELP,
+            Self::Themes(_) => stack::THEMES,
+            Self::Picker(_) => stack::PICKER,
+            Self::Prompt(_, field) if field.has_lines() => stack::PARAGRAPHS,
+            Self::Prompt(..) => stack::LINE,
+            Self::Chat => stack::CHAT,
+            Self::Preparing => stack::WAITING,
+            Self::Confirm(_) => stack::CONFIRM,
+            Self::Queue(_) => stack::QUEUE,
+            Self::Problem(_) => stack::NOTICE,
         }
     }
 }

@@ -1,15 +1,19 @@
-//! The screen of one review, and its three views.
+//! The screen of one review, and its views.
 
 use jiff::Timestamp;
 
-use super::keymap::{LiveAction, ReviewAction};
-use super::{Field, Live, Motion, Overlay, Pane, Question, Scope, Scroll, Step, TriageView, Viewport};
-use crate::review::{Command, Event, Member, Record, Review, Stage, Turn};
+use super::action::{DiffAction, LiveAction, ReviewAction};
+use super::scope::stack;
+use super::{
+    Chat, DiffView, Field, Live, Motion, Overlay, Pane, Question, Request, Scope, Scroll, Step, TriageView, Viewport,
+};
+use crate::review::{Command, Event, Member, Record, Resume, Review, SeatId, SeatState, Stage, Turn, Verdict};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum View {
     Live,
     Triage,
+    Diff,
     Overview,
 }
 
@@ -20,16 +24,22 @@ pub struct ReviewScreen {
     pub is_zoomed: bool,
     pub live: Live,
     pub triage: TriageView,
+    pub diff: DiffView,
+    pub chat: Chat,
+    /// How it was asked for. A review from the history has none.
+    request: Option<Request>,
     pub overview: Scroll,
+    pub opened: Timestamp,
     /// What the user is asking the analyzer.
     pub question: Field,
     /// Where leaving the overview leads.
     under_overview: View,
+    under_diff: View,
     pub(super) has_engine: bool,
 }
 
 impl ReviewScreen {
-    pub(super) fn new(review: Review) -> Self {
+    pub(super) fn new(review: Review, request: Option<Request>, opened: Timestamp) -> Self {
         Self {
             review,
             view: View::Live,
@@ -39,6 +49,11 @@ impl ReviewScreen {
             overview: Scroll::default(),
             question: question_field(),
             under_overview: View::Live,
+            under_diff: View::Live,
+            diff: DiffView::default(),
+            opened,
+            request,
+            chat: Chat::default(),
             has_engine: true,
         }
     }
@@ -54,7 +69,8 @@ impl ReviewScreen {
 
     /// Whether anything on screen changes with time alone.
     pub fn is_busy(&self) -> bool {
-        self.is_running() && (self.review.stage != Stage::Questions || self.review.turns.iter().any(Turn::is_running))
+        (self.is_running() && self.review.stage != Stage::Questions)
+            || (self.has_engine && self.review.turns.iter().any(Turn::is_running))
     }
 
     pub fn focus(&self) -> Pane {
@@ -62,22 +78,26 @@ impl ReviewScreen {
             View::Live if self.is_questioning() => Pane::Transcript(Member::ANALYZER),
             View::Live => self.live.focus(),
             View::Triage => self.triage.focus(),
+            View::Diff => self.diff.focus(),
             View::Overview => Pane::Overview,
         }
     }
 
     pub(super) fn scopes(&self) -> &'static [Scope] {
         match self.view {
-            View::Live if self.is_questioning() => &[Scope::Questions, Scope::Typing],
-            View::Live => &[Scope::Live, Scope::Review, Scope::Moving, Scope::Screens],
-            View::Triage => &[Scope::Triage, Scope::Review, Scope::Moving, Scope::Screens],
-            View::Overview => &[Scope::Overview, Scope::Review, Scope::Moving, Scope::Screens],
+            View::Live if self.is_questioning() => stack::QUESTIONS,
+            View::Live => stack::LIVE,
+            View::Triage => stack::TRIAGE,
+            View::Diff => stack::DIFF,
+            View::Overview => stack::OVERVIEW,
         }
     }
 
     pub(super) fn apply(&mut self, record: &Record) {
         self.review.apply(record);
-        self.pin();
+        if !matches!(record.event, Event::TextStreamed { .. } | Event::ProgressMade { .. }) {
+            self.pin();
+        }
     }
 
     /// Shows a decision before the engine confirms it, so that the next key acts on what the user has seen.
@@ -85,6 +105,8 @@ impl ReviewScreen {
         let event = match command.clone() {
             Command::Decide { id, triage } => Event::FindingTriaged { id, triage },
             Command::EditComment { id, comment } => Event::CommentEdited { id, comment },
+            Command::Dismiss { id, reason } => Event::FindingDismissed { id, reason },
+            Command::SetSeverity { id, severity } => Event::SeveritySet { id, severity },
             _ => return,
         };
         self.review.apply(&Record { at, event });
@@ -95,6 +117,9 @@ impl ReviewScreen {
         if matches!(self.focus(), Pane::Findings | Pane::Finding) {
             self.triage.pin(&self.review);
         }
+        if self.view == View::Diff {
+            self.diff.lay_out(&self.review);
+        }
     }
 
     pub(super) fn obstacle(&self, action: ReviewAction) -> Option<&'static str> {
@@ -102,9 +127,41 @@ impl ReviewScreen {
             ReviewAction::Triage if self.review.findings().len() > 0 => None,
             ReviewAction::Triage if self.is_running() => Some("Triage opens with the first finding."),
             ReviewAction::Triage => Some("There are no findings to triage."),
+            ReviewAction::Diff if self.review.change.files.is_empty() => Some("The change has no files."),
+            ReviewAction::Chat if !self.has_engine => Some("The panel has gone. Open this review from the history."),
+            ReviewAction::Retry | ReviewAction::Again if self.is_running() => {
+                Some("This review is still running. Wait for it, or stop it.")
+            }
+            ReviewAction::Retry if !self.has_unfinished_work() => Some("No seat failed or was stopped."),
+            ReviewAction::Again if self.request.is_none() => {
+                Some("Start it from the start screen; only what changed is read again.")
+            }
             ReviewAction::Submit if self.is_busy() => Some("The analyzer is still writing."),
             ReviewAction::Stop if !self.is_running() => Some("The review is over."),
             ReviewAction::New if self.is_running() => Some("This review is still running. Stop it first."),
+            _ => None,
+        }
+    }
+
+    fn has_unfinished_work(&self) -> bool {
+        let review = &self.review;
+        let last_failed = |member| {
+            review.turns_of(member).rfind(|turn| !turn.task.is_aside()).is_some_and(|turn| turn.failure().is_some())
+        };
+        review.halt.is_some()
+            || review.verdict().is_none_or(|verdict| verdict == Verdict::Incomplete)
+            || review.plan.members().any(last_failed)
+            || (0..review.plan.seats.len()).any(|seat| matches!(review.seat_state(SeatId(seat)), SeatState::Failed(_)))
+    }
+
+    pub(super) fn live_obstacle(&self, action: LiveAction) -> Option<&'static str> {
+        let is_at_work = |member| self.review.turns_of(member).any(|turn| turn.is_running() && !turn.task.is_aside());
+        match (action, self.live.focus()) {
+            (LiveAction::ToggleRoles, _) if self.review.plan.roles.is_empty() => Some("This review has seats only."),
+            (LiveAction::StopSeat, Pane::Transcript(seat @ Member::Seat(_))) => {
+                (!is_at_work(seat)).then_some("That seat is not at work.")
+            }
+            (LiveAction::StopSeat, _) => Some("Go to a seat's pane first."),
             _ => None,
         }
     }
@@ -113,11 +170,31 @@ impl ReviewScreen {
         match action {
             ReviewAction::Triage => self.show(View::Triage),
             ReviewAction::Overview => (self.under_overview, self.view) = (self.view, View::Overview),
-            ReviewAction::Back if self.view == View::Overview => self.view = self.under_overview,
+            ReviewAction::Back if self.view == View::Overview => {
+                self.view = self.under_overview;
+                self.pin();
+            }
+            ReviewAction::Back if self.view == View::Diff => self.show(self.under_diff),
+            ReviewAction::Diff => {
+                let finding =
+                    self.triage.selected(&self.review).filter(|_| self.view == View::Triage).map(|finding| finding.id);
+                self.under_diff = if self.view == View::Triage { View::Triage } else { View::Live };
+                self.show(View::Diff);
+                finding.into_iter().for_each(|id| self.diff.go_to_finding(id));
+            }
             ReviewAction::Back if self.is_zoomed => self.is_zoomed = false,
+            ReviewAction::Back if self.view == View::Triage && self.triage.back_out(&self.review) => {}
             ReviewAction::Back => self.show(View::Live),
-            ReviewAction::Zoom => self.is_zoomed = !self.is_zoomed,
+            ReviewAction::Zoom => (self.is_zoomed, self.diff.is_on_files) = (!self.is_zoomed, false),
             ReviewAction::Stop => return Some(Step::Open(Overlay::Confirm(Question::Stop))),
+            ReviewAction::Chat => {
+                self.chat.turn_to(if self.view == View::Live { self.live.member } else { self.chat.with }, None);
+                return Some(Step::Open(Overlay::Chat));
+            }
+            ReviewAction::Retry => {
+                return Some(Step::Resume(Resume { session: self.review.session.clone(), retry: true }));
+            }
+            ReviewAction::Again => return Some(Step::Leave(Question::Rerun(self.request.clone()?))),
             ReviewAction::New => return Some(Step::Leave(Question::NewReview)),
             ReviewAction::Submit => {
                 let question = std::mem::replace(&mut self.question, question_field()).text();
@@ -137,9 +214,23 @@ impl ReviewScreen {
         self.pin();
     }
 
-    pub(super) fn update_live(&mut self, action: LiveAction, key: &str) {
+    pub(super) fn update_diff(&mut self, action: DiffAction) -> Option<Step> {
+        if let (DiffAction::Open, Some(id)) = (action, self.diff.finding()) {
+            self.triage.select(id);
+            self.show(View::Triage);
+            return None;
+        }
+        self.is_zoomed &= action != DiffAction::SwitchPane;
+        self.diff.update(action, &self.review)
+    }
+
+    pub(super) fn update_live(&mut self, action: LiveAction, key: &str) -> Option<Step> {
+        if let (LiveAction::StopSeat, Member::Seat(seat)) = (action, self.live.member) {
+            return Some(Step::Open(Overlay::Confirm(Question::StopSeat(seat))));
+        }
         self.live.update(action, key, &self.review.plan);
         self.pin();
+        None
     }
 
     /// The pane that a key's motion is meant for. Paging in triage scrolls the finding, whichever pane has the focus.
@@ -155,8 +246,10 @@ impl ReviewScreen {
             Pane::Transcript(member) => self.live.scroll_mut(member).apply(motion, viewport),
             Pane::Findings => self.triage.step(motion, &self.review),
             Pane::Finding => self.triage.scroll.apply(motion, viewport),
+            Pane::Files => self.diff.step_files(motion, &self.review),
+            Pane::Diff | Pane::DiffRow(_) => self.diff.step(motion, viewport),
             Pane::Overview => self.overview.apply(motion, viewport),
-            Pane::Modes | Pane::Panel | Pane::Dialog => {}
+            Pane::Modes | Pane::Panel | Pane::History | Pane::Dialog => {}
         }
     }
 
@@ -164,6 +257,7 @@ impl ReviewScreen {
         match self.view {
             View::Live if !self.is_questioning() => self.live.focus_on(pane),
             View::Triage => self.triage.is_reading = pane == Pane::Finding,
+            View::Diff => self.diff.click(pane, row),
             View::Live | View::Overview => {}
         }
         if pane == Pane::Findings {

@@ -42,6 +42,11 @@ pub enum Pane {
     Transcript(Member),
     Findings,
     Finding,
+    History,
+    Files,
+    Diff,
+    /// Rows of the diff differ in height, so each says where it came out.
+    DiffRow(usize),
     Overview,
     Dialog,
 }

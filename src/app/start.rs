@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::keymap::StartAction;
+use super::action::StartAction;
 use super::{
-    Answer, Field, Motion, Overlay, PICKER_ROWS, Pane, Panel, Picker, Picking, Problem, Purpose, Query, Request, Setup,
-    Step, Subject, Survey,
+    Answer, Field, Motion, Overlay, PICKER_ROWS, Pane, Panel, Picker, Picking, Problem, Purpose, Query, Request,
+    Screen, Setup, Step, Subject, Survey,
 };
 use crate::git::{Change, ObjectId, Target};
 use crate::review::Plan;
@@ -207,6 +207,7 @@ impl StartScreen {
                     Field::line("", "http://127.0.0.1:8080/v1"),
                 )));
             }
+            StartAction::History => return Some(Step::Show(Screen::History)),
             StartAction::Demo => return Some(Step::Demo),
             StartAction::SwitchBox => self.focus = if self.focus == Pane::Modes { Pane::Panel } else { Pane::Modes },
             StartAction::ToggleSeat => self.panel.toggle_seat(),

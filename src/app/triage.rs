@@ -1,8 +1,11 @@
 //! Deciding on findings, one key each.
 
-use super::keymap::TriageAction;
-use super::{Field, Motion, Overlay, Pane, Purpose, Scroll, Step};
-use crate::review::{Command, Finding, FindingId, Review, Status, Triage};
+use std::collections::BTreeSet;
+
+use super::action::TriageAction;
+use super::{Field, Motion, Overlay, Pane, Purpose, Scroll, Step, filter, own_finding};
+use crate::config::Severity;
+use crate::review::{Command, Finding, FindingId, Review, Status, Task, Triage};
 use crate::text::for_terminal;
 
 #[derive(Debug, Default)]
@@ -10,19 +13,20 @@ pub struct TriageView {
     /// An id and not a row, because the cross-check reorders the list under the cursor.
     selected: Option<FindingId>,
     pub shows_refuted: bool,
+    pub filter: String,
+    pub marked: BTreeSet<FindingId>,
     pub is_reading: bool,
     pub scroll: Scroll,
-    history: Vec<Before>,
+    history: Vec<Undo>,
     /// The queue as it was last saved or copied.
     exported: Vec<(FindingId, String)>,
 }
 
-/// What a decision or an edit replaced.
+/// What puts things back as they were, and the finding to go back to.
 #[derive(Debug)]
-struct Before {
+struct Undo {
     id: FindingId,
-    triage: Triage,
-    comment: Option<String>,
+    commands: Vec<Command>,
 }
 
 impl TriageView {
@@ -39,11 +43,10 @@ impl TriageView {
         let selected = self.selected(review).map(|finding| finding.id);
         let mut findings = review.ranked();
         findings.retain(|finding| {
-            self.shows_refuted
-                || !is_refuted(finding)
-                || finding.triage == Triage::Queued
-                || Some(finding.id) == selected
+            let is_unfolded = self.shows_refuted || !is_refuted(finding) || finding.triage == Triage::Queued;
+            Some(finding.id) == selected || (is_unfolded && filter::admits(&self.filter, finding, review))
         });
+        findings.sort_by_key(|finding| finding.triage == Triage::Dismissed);
         findings
     }
 
@@ -66,7 +69,7 @@ impl TriageView {
         }
     }
 
-    fn select(&mut self, id: FindingId) {
+    pub(super) fn select(&mut self, id: FindingId) {
         if self.selected.replace(id) != Some(id) {
             self.scroll = Scroll::default();
         }
@@ -77,37 +80,98 @@ impl TriageView {
         self.select_row(self.row(&listed, review).map_or(0, |row| motion.in_list(row, listed.len())), review);
     }
 
+    /// What a decision is for: the marked findings that are listed, or else the selected one.
+    pub fn targets<'a>(&self, review: &'a Review) -> Vec<&'a Finding> {
+        let marked: Vec<_> =
+            self.listed(review).into_iter().filter(|finding| self.marked.contains(&finding.id)).collect();
+        if marked.is_empty() { self.selected(review).into_iter().collect() } else { marked }
+    }
+
+    pub(super) fn set_filter(&mut self, filter: String, review: &Review) {
+        self.filter = filter;
+        self.selected
+            .take_if(|id| review.finding(*id).is_none_or(|finding| !filter::admits(&self.filter, finding, review)));
+        self.pin(review);
+    }
+
+    /// Clears the marks, or else the filter. Says whether there was either.
+    pub(super) fn back_out(&mut self, review: &Review) -> bool {
+        let was_narrowed = !self.marked.is_empty() || !self.filter.is_empty();
+        if std::mem::take(&mut self.marked).is_empty() {
+            self.set_filter(String::new(), review);
+        }
+        was_narrowed
+    }
+
     pub(super) fn obstacle(&self, action: TriageAction, review: &Review) -> Option<&'static str> {
-        match action {
-            TriageAction::Queue | TriageAction::Edit | TriageAction::Skip if self.selected(review).is_none() => {
+        use TriageAction::*;
+        match (action, self.selected(review)) {
+            (Queue | Edit | EditOutside | Discuss | Skip | Dismiss | Fix | Raise | Lower | Mark | MarkAll, None) => {
                 Some("No finding is selected.")
             }
-            TriageAction::Undo if self.history.is_empty() => Some("There is nothing to undo."),
-            TriageAction::Export if queue(review).is_empty() => Some("The queue is empty. Queue a finding first."),
-            TriageAction::ToggleRefuted if !review.findings().any(is_refuted) => Some("No finding has been refuted."),
+            (Fix, Some(finding)) if finding.lead().anchor.is_none() => {
+                Some("This finding quotes no code that a fix could replace.")
+            }
+            (Fix, Some(finding))
+                if review
+                    .turns
+                    .iter()
+                    .any(|turn| turn.is_running() && turn.task == Task::Fix { finding: finding.id }) =>
+            {
+                Some("Its fix is being written.")
+            }
+            (Undo, _) if self.history.is_empty() => Some("There is nothing to undo."),
+            (Export | Restyle, _) if queue(review).is_empty() => Some("The queue is empty. Queue a finding first."),
+            (ToggleRefuted, _) if !review.findings().any(is_refuted) => Some("No finding has been refuted."),
             _ => None,
         }
     }
 
     pub(super) fn update(&mut self, action: TriageAction, review: &Review) -> Option<Step> {
+        let prompt = |purpose, field| Some(Step::Open(Overlay::Prompt(purpose, field)));
         match action {
-            TriageAction::Queue => {
-                return Some(Step::Send(vec![self.decide(self.selected(review)?, Triage::Queued, review)]));
-            }
-            TriageAction::Skip => {
-                return Some(Step::Send(vec![self.decide(self.selected(review)?, Triage::Skipped, review)]));
-            }
-            TriageAction::Edit => {
+            TriageAction::Queue => return self.decide(&self.targets(review), Triage::Queued, None, review),
+            TriageAction::Skip => return self.decide(&self.targets(review), Triage::Skipped, None, review),
+            TriageAction::Dismiss => return prompt(Purpose::Dismissal, Field::line("", "Why is it wrong? (optional)")),
+            TriageAction::Edit | TriageAction::EditOutside => {
                 let finding = self.selected(review)?;
-                let field = Field::paragraphs(finding.comment(), "Left empty, the comment goes back to the panel's.");
-                return Some(Step::Open(Overlay::Prompt(Purpose::Comment(finding.id), field)));
+                let overlay = comment_prompt(finding.id, finding.comment());
+                return Some(if action == TriageAction::Edit {
+                    Step::Open(overlay)
+                } else {
+                    Step::OpenOutside(overlay)
+                });
             }
+            TriageAction::Discuss => return Some(Step::Discuss(self.selected(review)?.id)),
+            TriageAction::Fix => {
+                let finding @ &Finding { id, .. } = self.selected(review)?;
+                return Some(Step::Send(vec![match finding.replacement() {
+                    _ if finding.is_fix_applied => Command::UndoFix { id },
+                    Some(_) => Command::ApplyFix { id },
+                    None => Command::RequestFix { id },
+                }]));
+            }
+            TriageAction::Raise | TriageAction::Lower => return self.regrade(action == TriageAction::Raise, review),
+            TriageAction::Add => {
+                return prompt(Purpose::Finding(None), Field::paragraphs("", own_finding::PLACEHOLDER));
+            }
+            TriageAction::Filter => return prompt(Purpose::Filter, Field::line(&self.filter, "P1 confirmed src/cart")),
+            TriageAction::Restyle => return prompt(Purpose::Style, Field::line("", "be brief")),
+            TriageAction::Mark => {
+                let id = self.selected(review)?.id;
+                if !self.marked.remove(&id) {
+                    self.marked.insert(id);
+                }
+                self.step(Motion::Down, review);
+            }
+            TriageAction::MarkAll if self.marked.is_empty() => {
+                self.marked = self.listed(review).iter().map(|finding| finding.id).collect()
+            }
+            TriageAction::MarkAll => self.marked.clear(),
             TriageAction::Undo => {
-                let Before { id, triage, comment } = self.history.pop()?;
+                let Undo { id, commands } = self.history.pop()?;
                 self.select(id);
-                let was_edited = review.finding(id)?.edited_comment != comment;
-                let restore = was_edited.then_some(Command::EditComment { id, comment });
-                return Some(Step::Send(restore.into_iter().chain([Command::Decide { id, triage }]).collect()));
+                return Some(Step::Send(commands));
             }
             TriageAction::Export => return Some(Step::Open(Overlay::Queue(Scroll::default()))),
             TriageAction::SwitchPane => self.is_reading = !self.is_reading,
@@ -124,20 +188,76 @@ impl TriageView {
         let finding = review.finding(id)?;
         let comment =
             Some(text).filter(|text| !text.is_empty() && text != for_terminal(&finding.lead().claim.body).trim());
-        let edit = Command::EditComment { id: finding.id, comment };
-        Some(Step::Send(vec![edit, self.decide(finding, Triage::Queued, review)]))
+        let id = finding.id;
+        let restore = (finding.edited_comment != comment).then(|| restore_comment(finding));
+        self.remember(id, restore.into_iter().chain([restore_decision(finding)]).collect());
+        self.move_on(&[finding], review);
+        Some(Step::Send(vec![Command::EditComment { id, comment }, decision(id, Triage::Queued, None)]))
     }
 
-    /// Remembers what to undo, and moves on to the next finding that is still open.
-    fn decide(&mut self, finding: &Finding, triage: Triage, review: &Review) -> Command {
-        let id = finding.id;
-        self.history.push(Before { id, triage: finding.triage, comment: finding.edited_comment.clone() });
+    pub(super) fn decide(
+        &mut self,
+        findings: &[&Finding],
+        triage: Triage,
+        reason: Option<String>,
+        review: &Review,
+    ) -> Option<Step> {
+        self.remember(findings.first()?.id, findings.iter().copied().map(restore_decision).collect());
+        self.move_on(findings, review);
+        let reason = reason.filter(|reason| !reason.is_empty());
+        Some(Step::Send(findings.iter().map(|finding| decision(finding.id, triage, reason.clone())).collect()))
+    }
+
+    /// Goes to the next finding that is still open.
+    fn move_on(&mut self, decided: &[&Finding], review: &Review) {
+        decided.iter().for_each(|finding| _ = self.marked.remove(&finding.id));
         let listed = self.listed(review);
-        let (above, below) = listed.split_at(listed.iter().position(|row| row.id == id).unwrap_or(0));
-        if let Some(next) = below.iter().chain(above).find(|row| row.id != id && row.triage == Triage::Undecided) {
+        let (above, below) = listed.split_at(self.row(&listed, review).unwrap_or(0));
+        let is_open =
+            |row: &&&Finding| row.triage == Triage::Undecided && decided.iter().all(|finding| finding.id != row.id);
+        if let Some(next) = below.iter().chain(above).find(is_open) {
             self.select(next.id);
         }
-        Command::Decide { id, triage }
+    }
+
+    fn regrade(&mut self, is_raising: bool, review: &Review) -> Option<Step> {
+        let moved = |finding: &&Finding| {
+            let severity = match (finding.severity(), is_raising) {
+                (Severity::P0 | Severity::P1, true) => Severity::P0,
+                (Severity::P2, true) | (Severity::P0, false) => Severity::P1,
+                (Severity::P3, true) | (Severity::P1, false) => Severity::P2,
+                (Severity::P2 | Severity::P3, false) => Severity::P3,
+            };
+            let set = |severity| Command::SetSeverity { id: finding.id, severity };
+            (severity != finding.severity()).then(|| (set(Some(severity)), set(finding.set_severity)))
+        };
+        let (commands, restore): (Vec<_>, Vec<_>) = self.targets(review).iter().filter_map(moved).unzip();
+        if commands.is_empty() {
+            return Some(Step::Refuse("Severities go from P3 to P0."));
+        }
+        self.remember(self.selected?, restore);
+        Some(Step::Send(commands))
+    }
+
+    pub(super) fn restyle(&mut self, instruction: &str, review: &Review) -> Option<Step> {
+        let queued: Vec<_> = review.findings().filter(|finding| finding.triage == Triage::Queued).collect();
+        self.remember(queued.first()?.id, queued.iter().copied().map(restore_comment).collect());
+        let revise =
+            |finding: &&Finding| Command::Revise { id: finding.id, instruction: instruction.to_owned(), apply: true };
+        Some(Step::Send(queued.iter().map(revise).collect()))
+    }
+
+    /// A fix can be refused, so it can be undone only once the engine has said that it is in the file.
+    pub(super) fn note_fix(&mut self, id: FindingId, is_applied: bool) {
+        let commands = vec![Command::UndoFix { id }];
+        self.history.retain(|undo| undo.commands != commands);
+        if is_applied {
+            self.remember(id, commands);
+        }
+    }
+
+    fn remember(&mut self, id: FindingId, commands: Vec<Command>) {
+        self.history.push(Undo { id, commands });
     }
 
     pub(super) fn mark_exported(&mut self, review: &Review) {
@@ -148,6 +268,22 @@ impl TriageView {
     pub fn unexported(&self, review: &Review) -> usize {
         queue(review).iter().filter(|queued| !self.exported.contains(queued)).count()
     }
+}
+
+pub(super) fn comment_prompt(id: FindingId, text: &str) -> Overlay {
+    Overlay::Prompt(Purpose::Comment(id), Field::paragraphs(text, "Left empty, the comment goes back to the panel's."))
+}
+
+fn decision(id: FindingId, triage: Triage, reason: Option<String>) -> Command {
+    if triage == Triage::Dismissed { Command::Dismiss { id, reason } } else { Command::Decide { id, triage } }
+}
+
+fn restore_decision(finding: &Finding) -> Command {
+    decision(finding.id, finding.triage, finding.dismissal_reason.clone())
+}
+
+fn restore_comment(finding: &Finding) -> Command {
+    Command::EditComment { id: finding.id, comment: finding.edited_comment.clone() }
 }
 
 fn is_refuted(finding: &Finding) -> bool {

@@ -1,14 +1,15 @@
 //! `magpie-tui config`: edits a draft, so that the file itself is never half written or invalid.
 
+use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
-use std::process::Command;
 use std::sync::Arc;
-use std::{env, fs};
 
 use super::console::{confirm, say};
 use super::exit::{UsageError, describe};
+use crate::app::Keymap;
 use crate::config::{CONFIG_TEMPLATE, Config, ConfigError, Dirs, save_config};
+use crate::editor::Editor;
 use crate::providers::Registry;
 use crate::store::create_private_folder;
 
@@ -43,20 +44,14 @@ pub fn run(dirs: &Dirs) -> anyhow::Result<()> {
 }
 
 fn edit(draft: &Path) -> Result<(), UsageError> {
-    let chosen =
-        ["VISUAL", "EDITOR"].iter().filter_map(|name| env::var(name).ok()).find(|editor| !editor.trim().is_empty());
-    let editor = chosen.unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.to_owned());
-    let failed = |cause: String| UsageError::Editor { editor: editor.clone(), cause };
-    let words = shell_words::split(&editor).map_err(|error| failed(error.to_string()))?;
-    let (program, arguments) = words.split_first().ok_or_else(|| failed("it names no program".to_owned()))?;
-    let status =
-        Command::new(program).args(arguments).arg(draft).status().map_err(|error| failed(error.to_string()))?;
-    if status.success() { Ok(()) } else { Err(failed(status.to_string())) }
+    let editor = Editor::chosen();
+    Ok(editor.judge(editor.command(draft, None)?.status())?)
 }
 
 fn save(draft: &Path, path: &Path, original: Option<&[u8]>) -> anyhow::Result<()> {
     let text = fs::read_to_string(draft).map_err(|cause| ConfigError::Unreadable { path: draft.to_owned(), cause })?;
     let config = Arc::new(Config::parse(&path.display().to_string(), &text)?);
+    Keymap::new(&config.remaps)?;
     let models = Registry::new(Arc::clone(&config));
     config
         .seats

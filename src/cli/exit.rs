@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crate::config::ConfigError;
+use crate::editor::EditorError;
 use crate::git::GitError;
 use crate::providers::ModelError;
 use crate::review::{Review, SetupError, Verdict};
@@ -23,8 +24,8 @@ pub enum UsageError {
     ConfigExists { path: PathBuf },
     #[error("the config file changed while you were editing it")]
     ConfigChanged,
-    #[error("the editor `{editor}` failed: {cause}")]
-    Editor { editor: String, cause: String },
+    #[error(transparent)]
+    Editor(#[from] EditorError),
     #[error("the input ended before the question was answered")]
     NoAnswer,
     #[error("cannot read {}: {cause}", path.display())]
@@ -41,7 +42,7 @@ impl UsageError {
             Self::NeedsAgreement { .. } => "Add --yes to agree once, or choose with --model or `magpie-tui init`.",
             Self::ConfigExists { .. } => "Edit it with `magpie-tui config`, or replace it with --force.",
             Self::ConfigChanged => "Run `magpie-tui config` again, and bring your edits over.",
-            Self::Editor { .. } => "Name your editor in VISUAL or EDITOR.",
+            Self::Editor(_) => EditorError::HINT,
             Self::NoAnswer => "Run it on a terminal, or add -y.",
             Self::Unreadable { .. } => "Check the path.",
             Self::Unwritable { .. } => "Choose another --output. Finished calls are not repeated.",

@@ -40,6 +40,10 @@ impl Dirs {
         self.config.join("prompts")
     }
 
+    pub fn themes(&self) -> PathBuf {
+        self.config.join("themes")
+    }
+
     pub fn sessions(&self) -> PathBuf {
         self.data.join("sessions")
     }

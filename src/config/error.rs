@@ -29,6 +29,10 @@ pub enum ConfigError {
     CurlyQuotes { file: String, line: usize },
     #[error("{file}, line {line}: {problem}")]
     Malformed { file: String, line: usize, problem: String },
+    #[error("{file}, line {line}: {problem}")]
+    Keymap { file: String, line: usize, problem: String },
+    #[error("there is no theme `{name}`")]
+    UnknownTheme { name: String, known: Vec<String> },
 }
 
 impl ConfigError {
@@ -48,6 +52,10 @@ impl ConfigError {
             Self::TooLarge { .. } => "Check that this is the file you meant.".to_owned(),
             Self::UnknownKey { nearest, .. } => format!("The nearest valid key is `{nearest}`."),
             Self::CurlyQuotes { .. } => "Retype them as \".".to_owned(),
+            Self::Keymap { .. } => {
+                "Correct that line; docs/keys.md names every action. An empty list frees an action's keys.".to_owned()
+            }
+            Self::UnknownTheme { known, .. } => format!("Set `theme` to one of: {}.", known.join(", ")),
             Self::Malformed { .. } => "Correct that line; docs/config.md lists every key.".to_owned(),
         }
     }
@@ -81,10 +89,10 @@ impl ConfigError {
 pub(super) const MAX_CONFIG_BYTES: usize = 1 << 20;
 
 /// Reads TOML. An error names its line without showing it, since that line may hold a key.
-pub(super) fn parse_toml<T: DeserializeOwned>(
+pub(super) fn parse_toml<'a, T: DeserializeOwned>(
     file: &str,
-    text: &str,
-    expand: fn(&mut DeTable) -> Result<(), Unset>,
+    text: &'a str,
+    expand: impl FnOnce(&mut DeTable<'a>) -> Result<(), Unset>,
 ) -> Result<T, ConfigError> {
     if text.len() > MAX_CONFIG_BYTES {
         return Err(ConfigError::TooLarge { file: file.to_owned() });
@@ -101,6 +109,6 @@ pub(super) fn parse_toml<T: DeserializeOwned>(
     T::deserialize(toml::Deserializer::from(table)).map_err(located)
 }
 
-fn line_at(text: &str, offset: usize) -> usize {
+pub(super) fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
 }

@@ -37,6 +37,22 @@ pub struct Settings {
     pub idle_timeout: NonZeroU32,
     /// Seconds for one turn, tool calls included.
     pub turn_timeout: NonZeroU32,
+    /// A built-in theme, or a file in the config's `themes` folder.
+    pub theme: String,
+    pub show_jokes: bool,
+    pub mouse: bool,
+    pub notify: Notify,
+}
+
+/// How the dashboard says that a review has ended.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Notify {
+    #[default]
+    Bell,
+    /// A notice that the terminal hands to the desktop.
+    Desktop,
+    Off,
 }
 
 impl Default for Settings {
@@ -64,6 +80,10 @@ impl Default for Settings {
             allowed_models: Vec::new(),
             idle_timeout: const { NonZeroU32::new(120).unwrap() },
             turn_timeout: const { NonZeroU32::new(900).unwrap() },
+            theme: "default".to_owned(),
+            show_jokes: true,
+            mouse: true,
+            notify: Notify::default(),
         }
     }
 }

@@ -7,8 +7,9 @@ use std::num::NonZeroU64;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use toml::Spanned;
 
-use super::error::{MAX_CONFIG_BYTES, parse_toml};
+use super::error::{MAX_CONFIG_BYTES, line_at, parse_toml};
 use super::{ConfigError, ContextSettings, ProviderConfig, ProviderKind, Settings, variables};
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -23,6 +24,25 @@ pub struct Config {
     /// Facts about models, by `PROVIDER:MODEL` or by the model's own id.
     pub models: BTreeMap<String, ModelConfig>,
     pub roles: Roles,
+    /// By scope, then by action. Reading the file turns it into `remaps`.
+    pub keys: BTreeMap<String, BTreeMap<String, Spanned<Vec<String>>>>,
+    #[serde(skip)]
+    pub remaps: Vec<Remap>,
+}
+
+/// One line of `[keys]`. Only the dashboard knows whether it makes sense.
+#[derive(Debug, Clone)]
+pub struct Remap {
+    pub action: String,
+    pub keys: Vec<String>,
+    file: String,
+    line: usize,
+}
+
+impl Remap {
+    pub fn error(&self, problem: String) -> ConfigError {
+        ConfigError::Keymap { file: self.file.clone(), line: self.line, problem }
+    }
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -98,6 +118,14 @@ impl Config {
         let mut config: Self = parse_toml(file, text, variables::expand_table)?;
         for (name, provider) in &mut config.providers {
             provider.kind = provider.stated_kind.or(ProviderKind::built_in(name)).unwrap_or_default();
+        }
+        for (scope, actions) in std::mem::take(&mut config.keys) {
+            config.remaps.extend(actions.into_iter().map(|(action, keys)| Remap {
+                action: format!("{scope}.{action}"),
+                file: file.to_owned(),
+                line: line_at(text, keys.span().start),
+                keys: keys.into_inner(),
+            }));
         }
         if config.mock && config.seats.is_empty() {
             config.seats.push(SeatConfig::new("mock", "mock"));

@@ -12,8 +12,9 @@ use super::queries::{self, Refusal};
 use super::signals::{Signal, Signals};
 use super::terminal::Terminal;
 use super::work::{Done, Work};
-use super::{clipboard, files};
-use crate::app::{App, Clipboard, Effect, Message, Screen};
+use super::{clipboard, editing, files};
+use crate::app::{App, Clipboard, Editing, Effect, Message, Problem, Screen};
+use crate::review::sessions;
 use crate::ui::Ui;
 
 /// The least time between frames. Input is answered almost at once, and streamed text is gathered for a while.
@@ -29,6 +30,8 @@ pub struct EventLoop<'a> {
     pub work: &'a mut Work,
     pub terminal: Terminal,
     pub ui: Ui,
+    /// Waits for the loop, which must stop reading keys first.
+    pub editing: Option<Editing>,
 }
 
 impl EventLoop<'_> {
@@ -37,6 +40,13 @@ impl EventLoop<'_> {
         let mut flow = self.perform(opening)?;
         let (mut drawn, mut pace) = (Instant::now(), Some(Duration::ZERO));
         while flow.is_continue() {
+            if let Some(editing) = self.editing.take() {
+                // Its reader would take keys away from the editor.
+                drop(input);
+                flow = self.edit(editing, &mut signals).await?;
+                (input, pace) = (EventStream::new(), Some(Duration::ZERO));
+                continue;
+            }
             if pace.is_some_and(|pace| drawn.elapsed() >= pace) {
                 // A terminal that cannot be written to has hung up, which is no error of ours.
                 if self.draw().is_err() {
@@ -60,6 +70,15 @@ impl EventLoop<'_> {
         Ok(())
     }
 
+    async fn edit(&mut self, editing: Editing, signals: &mut Signals) -> Flow {
+        self.terminal.leave()?;
+        let editing::Outcome::Closed(message) = editing::run(editing, self.work.root(), signals).await else {
+            return Ok(Break(()));
+        };
+        self.terminal.enter()?;
+        message.map_or(Ok(Continue(())), |message| self.tell(*message))
+    }
+
     fn draw(&mut self) -> std::io::Result<()> {
         self.app.now = Timestamp::now();
         self.terminal.draw(|buffer| {
@@ -71,6 +90,8 @@ impl EventLoop<'_> {
     fn obey(&mut self, signal: Signal) -> Flow {
         match signal {
             Signal::End => Ok(Break(())),
+            #[cfg(unix)]
+            Signal::Interrupt => Ok(Break(())),
             #[cfg(unix)]
             Signal::Suspend => self.perform(vec![Effect::Suspend]),
         }
@@ -147,6 +168,24 @@ impl EventLoop<'_> {
                         Err(problem) => Message::Added(Err(problem)).into(),
                     });
                 }
+                Effect::KeepTheme(name) => {
+                    self.work.spawn(move |launch| {
+                        queries::keep_theme(&name, launch)
+                            .map_or_else(|problem| Message::Failed(problem).into(), |()| Done::Nothing)
+                    });
+                }
+                Effect::ListSessions => {
+                    self.work.spawn(|launch| Message::Listed(sessions::list(&launch.dirs)).into());
+                }
+                Effect::RemoveSession(id) => {
+                    self.work.spawn(move |launch| match sessions::remove(&launch.dirs, &id) {
+                        Ok(()) => Message::Listed(sessions::list(&launch.dirs)).into(),
+                        Err(error) => Message::Failed(Problem::new(&error, error.hint())).into(),
+                    });
+                }
+                Effect::Edit(editing) => self.editing = Some(editing),
+                Effect::Ring => self.terminal.ring()?,
+                Effect::Announce(text) => self.terminal.announce(&text)?,
                 Effect::CaptureMouse(is_wanted) => self.terminal.capture_mouse(is_wanted)?,
                 Effect::Suspend => self.terminal.suspend()?,
                 Effect::Quit => return Ok(Break(())),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::files::read_patch;
 use crate::app::{Answer, Problem, Query, Request, Subject, Survey};
-use crate::config::Settings;
+use crate::config::{ConfigDraft, Settings};
 use crate::git::{self, Change, GitError, Repo, Target};
 use crate::providers::{Addition, Registry};
 use crate::review::{self, Launch, Prepared, SetupError};
@@ -57,6 +57,14 @@ pub fn add(addition: &Addition, launch: &Launch) -> Result<Launch, Problem> {
     Ok(Launch { models: Registry::new(Arc::clone(&config)), config, ..launch.clone() })
 }
 
+pub fn keep_theme(name: &str, launch: &Launch) -> Result<(), Problem> {
+    let saved = ConfigDraft::open(&launch.dirs).and_then(|mut draft| {
+        draft.set(&["defaults"], "theme", name);
+        draft.save()
+    });
+    saved.map(drop).map_err(|error| Problem::new(&error, error.hint()))
+}
+
 /// Why a review cannot be prepared.
 pub enum Refusal {
     Setup(SetupError),
@@ -75,6 +83,9 @@ impl Refusal {
 pub fn prepare(request: Request, launch: &Launch) -> Result<Prepared, Refusal> {
     let Request { subject, reviewers, depth, instructions } = request;
     let target = match subject {
+        Subject::Session(resume) => {
+            return review::prepare(&Launch { resume: Some(resume), ..launch.clone() }).map_err(Refusal::Setup);
+        }
         Subject::Target(target) => target,
         Subject::PatchFile(path) => read_patch(&path).map_err(Refusal::Patch)?,
     };
@@ -82,5 +93,5 @@ pub fn prepare(request: Request, launch: &Launch) -> Result<Prepared, Refusal> {
     let is_everyone = launch.settings.reviewers.is_empty() && reviewers.len() == launch.models.seats().len();
     let reviewers = if is_everyone { Vec::new() } else { reviewers };
     let settings = Settings { reviewers, depth, instructions, ..launch.settings.clone() };
-    review::prepare(&Launch { target, settings, ..launch.clone() }).map_err(Refusal::Setup)
+    review::prepare(&Launch { target, settings, resume: None, ..launch.clone() }).map_err(Refusal::Setup)
 }

@@ -6,6 +6,8 @@ pub use platform::{Signals, stop_until_resumed};
 pub enum Signal {
     End,
     #[cfg(unix)]
+    Interrupt,
+    #[cfg(unix)]
     Suspend,
 }
 
@@ -22,9 +24,12 @@ mod platform {
 
     impl Signals {
         pub fn listen() -> io::Result<Self> {
-            let ends = [SignalKind::terminate(), SignalKind::hangup(), SignalKind::interrupt(), SignalKind::quit()];
+            let ends = [SignalKind::terminate(), SignalKind::hangup(), SignalKind::quit()];
             let suspend = (SignalKind::from_raw(process::Signal::TSTP.as_raw()), Signal::Suspend);
-            let kinds = ends.into_iter().map(|kind| (kind, Signal::End)).chain([suspend]);
+            let kinds = ends
+                .into_iter()
+                .map(|kind| (kind, Signal::End))
+                .chain([suspend, (SignalKind::interrupt(), Signal::Interrupt)]);
             kinds.map(|(kind, meaning)| Ok((unix::signal(kind)?, meaning))).collect::<Result<_, _>>().map(Self)
         }
 

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crossterm::clipboard::CopyToClipboard;
 use crossterm::event::{DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture};
+use crossterm::style::Print;
 use crossterm::terminal::{
     BeginSynchronizedUpdate, EndSynchronizedUpdate, EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode,
     enable_raw_mode,
@@ -14,6 +15,8 @@ use crossterm::terminal::{
 use crossterm::{cursor, execute, queue};
 use ratatui::backend::CrosstermBackend;
 use ratatui::buffer::Buffer;
+
+use crate::text::one_line;
 
 /// Enough for a whole frame, so that it reaches the terminal in one write.
 const FRAME_BYTES: usize = 1 << 16;
@@ -28,16 +31,16 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    pub fn take() -> io::Result<Self> {
+    pub fn take(captures_mouse: bool) -> io::Result<Self> {
         give_back_on_panic();
         let screen =
             ratatui::Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(FRAME_BYTES, io::stdout())))?;
-        let mut terminal = Self { screen: ManuallyDrop::new(screen), captures_mouse: true };
+        let mut terminal = Self { screen: ManuallyDrop::new(screen), captures_mouse };
         terminal.enter()?;
         Ok(terminal)
     }
 
-    fn enter(&mut self) -> io::Result<()> {
+    pub fn enter(&mut self) -> io::Result<()> {
         enable_raw_mode()?;
         IS_TAKEN.store(true, Ordering::SeqCst);
         queue!(self.screen.backend_mut(), EnterAlternateScreen, EnableBracketedPaste)?;
@@ -65,10 +68,25 @@ impl Terminal {
         execute!(self.screen.backend_mut(), CopyToClipboard::to_clipboard_from(text))
     }
 
-    /// Returns when the shell resumes the program.
-    pub fn suspend(&mut self) -> io::Result<()> {
+    pub fn ring(&mut self) -> io::Result<()> {
+        execute!(self.screen.backend_mut(), Print('\x07'))
+    }
+
+    /// OSC 9, which a terminal that does not know it ignores.
+    pub fn announce(&mut self, text: &str) -> io::Result<()> {
+        execute!(self.screen.backend_mut(), Print(format!("\x1b]9;{}\x07", one_line(text))))
+    }
+
+    /// Gives the terminal back until [`Self::enter`].
+    pub fn leave(&mut self) -> io::Result<()> {
         self.screen.backend_mut().flush()?;
         give_back();
+        Ok(())
+    }
+
+    /// Returns when the shell resumes the program.
+    pub fn suspend(&mut self) -> io::Result<()> {
+        self.leave()?;
         super::signals::stop_until_resumed()?;
         self.enter()
     }

@@ -1,6 +1,7 @@
 //! Everything that runs behind the screen: the review, and short jobs on other threads.
 
 use std::future::pending;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -58,6 +59,10 @@ impl Work {
 
     pub fn prepare(&mut self, request: Request) {
         self.preparing = Some(self.spawn(|launch| Done::Prepared(Box::new(queries::prepare(request, launch)))));
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.launch.repo.root
     }
 
     pub fn adopt(&mut self, launch: Launch) {

@@ -7,11 +7,13 @@ use ratatui::widgets::{Block, BorderType, Clear, Widget};
 
 use super::theme::Theme;
 use super::wrap::{Row, Spans, blanks, clip, width_of};
-use crate::app::{Pane, Scroll, Viewport};
+use crate::app::{Action, Field, Keymap, Pane, Scroll, Viewport};
 
 pub struct Canvas<'a> {
     pub buffer: &'a mut Buffer,
     pub theme: &'a Theme,
+    pub keymap: &'a Keymap,
+    pub shows_jokes: bool,
     pub now: Timestamp,
     pub viewports: Vec<Viewport>,
 }
@@ -36,6 +38,17 @@ impl Labels {
 pub const PADDING: Margin = Margin::new(2, 1);
 
 impl Canvas<'_> {
+    /// A key and what it does, for text that points to it.
+    pub fn pointer(&self, action: Action, what: &str) -> Spans {
+        vec![self.theme.accent.on(self.keymap.key_for(action)), self.theme.muted.on(format!(" {what}"))]
+    }
+
+    /// Draws a line to type in, behind its prompt.
+    pub fn field(&mut self, mut area: Rect, field: &Field) {
+        self.row(take_left(&mut area, 2), &self.theme.selected.on("›").into());
+        field.widget().render(area, self.buffer);
+    }
+
     /// Draws a box, and returns the room inside it.
     pub fn frame(&mut self, area: Rect, labels: Labels) -> Rect {
         let border = if labels.has_focus { self.theme.focused_border } else { self.theme.border };
@@ -90,7 +103,7 @@ impl Canvas<'_> {
     }
 
     /// Notes where a pane is, and marks on its right border how much of it is in view.
-    fn record(&mut self, viewport: Viewport) {
+    pub fn record(&mut self, viewport: Viewport) {
         self.viewports.push(viewport);
         let (Viewport { area, rows, top, .. }, height) = (viewport, usize::from(viewport.area.height));
         if rows <= height || area.is_empty() {

@@ -4,10 +4,9 @@ use ratatui::layout::Rect;
 use ratatui::text::Span;
 
 use super::canvas::{Canvas, Labels, inner_width, take_left};
-use super::hints::key_for;
 use super::marks;
 use super::theme::{Ink, Theme};
-use super::transcript::standing;
+use super::transcript::{planned_turns, standing};
 use super::wrap::{Row, Spans, blanks, clip, fit, spread, width_of, wrap};
 use crate::app::{Action, Pane, ReviewScreen, TriageAction, View};
 use crate::review::{Finding, Member, Review, SeatId, Stance, Status, Triage, Verdict};
@@ -32,27 +31,45 @@ pub fn draw(canvas: &mut Canvas, area: Rect, screen: &ReviewScreen) {
     let title = if review.plan.passes > 1 && !is_triage { "Cross-check" } else { "Findings" };
     let mut labels = Labels::titled(title, has_focus, theme);
     labels.title.extend(selected.map(|row| theme.muted.on(format!(" {} of {}", row + 1, listed.len()))));
+    let (filter, marked) = (&screen.triage.filter, &screen.triage.marked);
+    labels.title.extend((!filter.is_empty()).then(|| theme.accent.on(format!(" · /{filter}"))));
+    labels.title.extend((!marked.is_empty()).then(|| theme.accent.on(format!(" · {} marked", marked.len()))));
+    let (fixed, titled): (Vec<_>, _) = (review.fixed().collect(), width_of(&labels.title));
     labels.bottom = legend(canvas, screen, listed.len(), width);
     let inner = canvas.frame(area, labels);
-    if listed.is_empty() {
+    if listed.is_empty() && fixed.is_empty() {
         return canvas.rows(inner, &wrap(&[theme.muted.on(why_empty(screen))], width));
     }
 
     let columns = columns(review, width.saturating_sub(LEAST_TITLE_COLUMN + STATUS_COLUMN), theme);
     let headings = columns.iter().map(|column| column.heading.clone()).collect::<Vec<_>>().join(&blanks(1));
-    if let Some(indent) = width.checked_sub(width_of(&headings) + STATUS_COLUMN + 1) {
+    if let Some(indent) = width.checked_sub(width_of(&headings) + STATUS_COLUMN + 1).filter(|indent| *indent > titled) {
         let mut border = Rect { y: area.y, ..inner };
         take_left(&mut border, indent as u16);
         canvas.label(border, headings);
     }
 
-    canvas.list(Pane::Findings, inner, listed.len(), selected.unwrap_or(0), |place| {
-        row(listed[place], theme.cursor(selected == Some(place), has_focus), &columns, width, theme)
+    canvas.list(Pane::Findings, inner, listed.len() + fixed.len(), selected.unwrap_or(0), |place| {
+        let Some(finding) = listed.get(place) else {
+            let gone = fixed[place - listed.len()];
+            let left = vec![
+                blanks(2),
+                theme.good.on("✓ "),
+                theme.muted.on(format!("{}     {}  {}", gone.severity, gone.title, gone.location)),
+            ];
+            return spread(left, fit(vec![theme.good.on(" fixed")], STATUS_COLUMN), width);
+        };
+        let (mut cursor, ink) = theme.cursor(selected == Some(place), has_focus);
+        if marked.contains(&finding.id) {
+            cursor = theme.selected.on(if selected == Some(place) { "▸*" } else { " *" });
+        }
+        row(finding, review, (cursor, ink), &columns, width, theme)
     });
 }
 
-fn why_empty(screen: &ReviewScreen) -> &'static str {
+pub fn why_empty(screen: &ReviewScreen) -> &'static str {
     match screen.review.verdict() {
+        _ if !screen.triage.filter.is_empty() => "No finding matches the filter.",
         _ if screen.review.findings().len() > 0 => "Every finding so far was refuted. They can be read in triage.",
         None => "Findings appear here as the seats raise them.",
         Some(Verdict::Pass | Verdict::Block) => "The panel raised nothing.",
@@ -77,7 +94,14 @@ fn columns(review: &Review, room: usize, theme: &Theme) -> Vec<Column> {
     headed(&named).or_else(|| headed(&numbered)).unwrap_or_default()
 }
 
-fn row(finding: &Finding, (cursor, ink): (Span<'static>, Ink), columns: &[Column], width: usize, theme: &Theme) -> Row {
+fn row(
+    finding: &Finding,
+    review: &Review,
+    (cursor, ink): (Span<'static>, Ink),
+    columns: &[Column],
+    width: usize,
+    theme: &Theme,
+) -> Row {
     let mut right = Vec::new();
     for Column { member, heading } in columns {
         let cells = width_of(heading);
@@ -88,11 +112,17 @@ fn row(finding: &Finding, (cursor, ink): (Span<'static>, Ink), columns: &[Column
     if width >= width_of(&right) + LEAST_TITLE_COLUMN * 5 / 4 + LOCATION_COLUMN {
         right.splice(0..0, fit(vec![theme.muted.on(finding.lead().location())], LOCATION_COLUMN.max(width / 5)));
     }
-    let is_set_aside = status == Status::Refuted || finding.triage == Triage::Skipped;
+    let is_set_aside = status == Status::Refuted || matches!(finding.triage, Triage::Skipped | Triage::Dismissed);
     let ink = if is_set_aside && ink == theme.text { theme.muted } else { ink };
     let id = theme.muted.on(format!(" {:<4}", finding.id.to_string()));
     let lead = vec![cursor, marks::decision(finding.triage, theme).0, blanks(1), marks::severity(finding, theme), id];
-    spread([lead, marks::with_code(finding.title(), ink, theme)].concat(), right, width)
+    let age = match review.is_new(finding) {
+        _ if finding.is_fix_applied => theme.good.on("fix applied · "),
+        Some(true) => theme.accent.on("new · "),
+        Some(false) => theme.warning.on("still there · "),
+        None => blanks(0),
+    };
+    spread([lead, vec![age], marks::with_code(finding.title(), ink, theme)].concat(), right, width)
 }
 
 /// How many findings are folded away and which roles are at work; and if there is room, what the marks mean.
@@ -103,16 +133,18 @@ fn legend(canvas: &Canvas, screen: &ReviewScreen, listed: usize, width: usize) -
     let key =
         std::iter::once(vec![theme.muted.on(format!("{} raised", marks::RAISED))]).chain(key).filter(|_| listed > 0);
     let roles = review.plan.roles.iter().map(|planned| Member::Role(planned.role));
-    let at_work = roles.filter(|role| review.turns_of(*role).any(|turn| turn.is_running())).map(|role| {
+    let at_work = roles.filter(|role| planned_turns(review, *role).any(|turn| turn.is_running())).map(|role| {
         let mark = standing(review, role, canvas.now, theme).swap_remove(0);
         vec![mark, theme.text.on(format!(" {}", review.plan.name_of(role)))]
     });
-    let folded = Some(review.findings().len() - listed).filter(|folded| *folded > 0).map(|folded| {
-        let unfold = key_for(Action::Triage(TriageAction::ToggleRefuted));
-        let how = [theme.muted.on(", "), theme.accent.on(unfold), theme.muted.on(" to read")];
-        let how = how.into_iter().filter(|_| screen.view == View::Triage);
-        std::iter::once(theme.text.on(format!("{folded} refuted"))).chain(how).collect()
-    });
+    let folded = Some(review.findings().len() - listed)
+        .filter(|folded| *folded > 0 && screen.triage.filter.is_empty())
+        .map(|folded| {
+            let unfold = canvas.keymap.key_for(Action::Triage(TriageAction::ToggleRefuted));
+            let how = [theme.muted.on(", "), theme.accent.on(unfold), theme.muted.on(" to read")];
+            let how = how.into_iter().filter(|_| screen.view == View::Triage);
+            std::iter::once(theme.text.on(format!("{folded} refuted"))).chain(how).collect()
+        });
     let mut parts: Vec<Spans> = folded.into_iter().chain(at_work).collect();
     let key: Vec<_> = key.collect();
     if parts.iter().chain(&key).map(|part| width_of(part) + 2).sum::<usize>() <= width {

@@ -20,7 +20,13 @@ pub fn rows(finding: &Finding, review: &Review, size: Size, theme: &Theme) -> Ve
     let mut about: Vec<_> =
         tags.next().map(|status| marks::status_ink(finding.status(), theme).on(status)).into_iter().collect();
     let edited = finding.edited_comment.is_some().then(|| "edited by you".to_owned());
-    about.extend(tags.chain(lead.claim.category.clone()).chain(edited).map(|tag| theme.muted.on(format!(" · {tag}"))));
+    let regraded = finding.set_severity.map(|_| "severity set by you".to_owned());
+    about.extend(
+        tags.chain(lead.claim.category.clone())
+            .chain(edited)
+            .chain(regraded)
+            .map(|tag| theme.muted.on(format!(" · {tag}"))),
+    );
 
     let title = hang(
         &[marks::severity(finding, theme), blanks(1)],
@@ -34,12 +40,19 @@ pub fn rows(finding: &Finding, review: &Review, size: Size, theme: &Theme) -> Ve
         }
         (None, None) => Vec::new(),
     };
-    let fix =
-        lead.claim.fix.as_ref().map(|fix| snippet("Suggested fix", theme.added.on("+ "), fix, path, width, theme));
+    let fix = match (finding.replacement(), &lead.anchor) {
+        (Some(lines), Some(anchor)) => Some(preview(finding, anchor, &lines, width, theme)),
+        _ => lead.claim.fix.as_ref().map(|fix| snippet("Suggested fix", theme.added.on("+ "), fix, path, width, theme)),
+    };
+    let dismissal = finding
+        .dismissal_reason
+        .as_ref()
+        .map(|reason| marks::note(&format!("You dismissed it: {reason}"), width, theme));
     let reports = finding.reports.iter().flat_map(|report| report_rows(report, finding, review, width, theme));
     let checks = finding.checks.iter().flat_map(|check| check_rows(check, review, width, theme));
     let mut sections = vec![
         [title, hang(&[blanks(3)], &about, width)].concat(),
+        dismissal.unwrap_or_default(),
         code,
         markdown::render(finding.comment(), width, theme),
         fix.unwrap_or_default(),
@@ -83,6 +96,22 @@ fn excerpt(anchor: &Anchor, around: usize, path: &str, width: usize, theme: &The
     // Every line is highlighted, shown or not, because the grammar needs those above.
     let rows: Vec<_> = rows.take(last + around + 1).collect();
     rows.into_iter().skip(first.saturating_sub(around)).flatten().collect()
+}
+
+/// Exactly what applying the fix does to the file.
+fn preview(finding: &Finding, anchor: &Anchor, replacement: &[String], width: usize, theme: &Theme) -> Vec<Row> {
+    let mut removed =
+        dedent(anchor.quoted_lines().map(|line| line.text.as_str()).chain(replacement.iter().map(String::as_str)));
+    let added = removed.split_off(removed.len() - replacement.len());
+    let added = theme
+        .syntax
+        .highlight(finding.lead().claim.path.as_deref().unwrap_or_default(), added.iter().map(String::as_str));
+    let lines = removed.iter().map(|line| (theme.removed.on("- "), vec![theme.removed.on(line)]));
+    let lines = lines.chain(added.into_iter().map(|line| (theme.added.on("+ "), line)));
+    let title = if finding.is_fix_applied { theme.good.on("✓ Fix applied") } else { theme.muted.on("Suggested fix") };
+    std::iter::once(title.into())
+        .chain(lines.flat_map(|(sign, line)| wrap_behind(&[sign], &[blanks(4)], &line, width)))
+        .collect()
 }
 
 fn snippet(title: &str, sign: Span<'static>, code: &str, path: &str, width: usize, theme: &Theme) -> Vec<Row> {

@@ -5,7 +5,6 @@ use ratatui::text::Span;
 
 use super::canvas::{Canvas, take_top};
 use super::clock::{spinner, stopwatch};
-use super::hints::key_for;
 use super::marks;
 use super::theme::{Ink, Theme};
 use super::wrap::{Row, Spans, blanks, clip, spread, width_of, wrap};
@@ -22,14 +21,14 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect, screen: &ReviewScreen) {
     let price = usage.cost_usd.filter(|_| usage.tokens() > 0 || review.plan.estimate.cost_usd.is_some());
     let cost = price.map_or_else(|| format!("{} tokens, cost unknown", tokens(usage.tokens())), dollars);
     let stopped = review.turns.iter().map(|turn| turn.updated).max().unwrap_or(review.started);
-    let end = review.judged.unwrap_or(if screen.is_busy() { canvas.now } else { stopped });
+    let end = review.judged.unwrap_or(if screen.is_busy() && screen.is_running() { canvas.now } else { stopped });
     let meter = vec![theme.muted.on(format!("{} · {cost}", stopwatch(review.started, end)))];
 
     let standing = match review.verdict() {
         Some(verdict) => vec![badge(verdict, theme), theme.text.on(format!(" {}", review.summary()))],
         None => stages(review, spinner(canvas.now), theme),
     };
-    let tally = tally(screen, theme);
+    let tally = tally(screen, canvas);
     let mut rows = vec![spread(subject(review, width.saturating_sub(width_of(&meter) + 1), theme), meter, width)];
     match width_of(&standing) + width_of(&tally) < width {
         true => rows.push(spread(standing, tally, width)),
@@ -37,7 +36,7 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect, screen: &ReviewScreen) {
         false => rows.extend(wrap(&standing, width)),
     }
     if screen.view != View::Overview {
-        rows.extend(abridged_remarks(review, width, (usize::from(area.height) / 7).max(1), theme));
+        rows.extend(abridged_remarks(review, width, (usize::from(area.height) / 7).max(1), canvas));
     }
     canvas.rows(take_top(area, rows.len()).inner(Margin::new(1, 0)), &rows);
 }
@@ -55,11 +54,7 @@ fn subject(review: &Review, room: usize, theme: &Theme) -> Spans {
 }
 
 fn badge(verdict: Verdict, theme: &Theme) -> Span<'static> {
-    let ink = match verdict {
-        Verdict::Block => theme.bad,
-        Verdict::Empty | Verdict::Incomplete => theme.warning,
-        Verdict::Pass => theme.good,
-    };
+    let ink = marks::verdict_ink(verdict, theme);
     Ink(ink.0.bold().reversed()).on(format!(" {verdict} "))
 }
 
@@ -86,19 +81,20 @@ fn stages(review: &Review, spinner: &str, theme: &Theme) -> Spans {
 }
 
 /// `queued 1 · skipped 1 · left 2` once the user has decided anything, and until then the way to triage.
-fn tally(screen: &ReviewScreen, theme: &Theme) -> Spans {
-    let review = &screen.review;
+fn tally(screen: &ReviewScreen, canvas: &Canvas) -> Spans {
+    let (review, theme) = (&screen.review, canvas.theme);
     let counted = review.findings().filter(|f| f.triage != Triage::Undecided || f.status() != Status::Refuted);
     let decisions: Vec<_> = counted.map(|finding| finding.triage).collect();
-    let [queued, skipped, left] = [Triage::Queued, Triage::Skipped, Triage::Undecided]
+    let [queued, skipped, dismissed, left] = [Triage::Queued, Triage::Skipped, Triage::Dismissed, Triage::Undecided]
         .map(|triage| decisions.iter().filter(|d| **d == triage).count());
+    let dismissals = if dismissed > 0 { format!(" · dismissed {dismissed}") } else { String::new() };
     match (queued + skipped, left) {
         (0, 1..) if screen.view == View::Live && review.judged.is_some() => {
-            let key = key_for(Action::Review(ReviewAction::Triage));
+            let key = canvas.keymap.key_for(Action::Review(ReviewAction::Triage));
             vec![theme.selected.on(key), theme.strong.on(format!(" to triage {}", count(left, "finding")))]
         }
-        (0, _) => Vec::new(),
-        _ => vec![theme.muted.on(format!("queued {queued} · skipped {skipped} · left {left}"))],
+        (0, _) if dismissed == 0 => Vec::new(),
+        _ => vec![theme.muted.on(format!("queued {queued} · skipped {skipped}{dismissals} · left {left}"))],
     }
 }
 
@@ -108,12 +104,11 @@ pub fn remarks(review: &Review, width: usize, theme: &Theme) -> Vec<Row> {
     caveats.chain(review.notes().flat_map(|note| marks::note(note, width, theme))).collect()
 }
 
-fn abridged_remarks(review: &Review, width: usize, room: usize, theme: &Theme) -> Vec<Row> {
-    let mut rows = remarks(review, width, theme);
+fn abridged_remarks(review: &Review, width: usize, room: usize, canvas: &Canvas) -> Vec<Row> {
+    let mut rows = remarks(review, width, canvas.theme);
     if rows.len() > room {
         rows.truncate(room);
-        let pointer =
-            vec![theme.accent.on(key_for(Action::Review(ReviewAction::Overview))), theme.muted.on(" for more")];
+        let pointer = canvas.pointer(Action::Review(ReviewAction::Overview), "for more");
         let last = rows.pop().unwrap_or_default();
         rows.push(spread(last.spans, pointer, width));
     }

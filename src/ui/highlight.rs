@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use ratatui::text::Span;
 use serde::Deserialize;
 use syntect::easy::ScopeRegionIterator;
-use syntect::parsing::{ParseScopeError, ParseState, Scope, ScopeStack, SyntaxSet};
+use syntect::parsing::{ParseScopeError, ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet};
 
 use super::theme::Ink;
 
@@ -29,10 +29,27 @@ pub struct Highlighter {
     hasher: RandomState,
 }
 
-struct ParsedLine {
-    spans: Vec<Span<'static>>,
+pub struct ParsedLine {
+    pub spans: Vec<Span<'static>>,
     parser: ParseState,
     scopes: ScopeStack,
+}
+
+impl ParsedLine {
+    /// What the first line of a file is parsed after. `None` if its language is unknown.
+    pub fn before(path: &str) -> Option<Self> {
+        grammar(path).map(Self::start)
+    }
+
+    fn start(grammar: &SyntaxReference) -> Self {
+        Self { spans: Vec::new(), parser: ParseState::new(grammar), scopes: ScopeStack::new() }
+    }
+}
+
+fn grammar(language: &str) -> Option<&'static SyntaxReference> {
+    let file = language.rsplit('/').next().unwrap_or_default();
+    let mut names = [file, file.rsplit('.').next().unwrap_or_default()].into_iter().filter(|name| !name.is_empty());
+    names.find_map(|name| GRAMMARS.find_syntax_by_token(name))
 }
 
 impl TryFrom<BTreeMap<String, Ink>> for Highlighter {
@@ -47,9 +64,7 @@ impl TryFrom<BTreeMap<String, Ink>> for Highlighter {
 impl Highlighter {
     /// `language` is a path, or the word after a fence. Lines of an unknown language come back plain.
     pub fn highlight<'a>(&self, language: &str, lines: impl Iterator<Item = &'a str>) -> Vec<Vec<Span<'static>>> {
-        let file = language.rsplit('/').next().unwrap_or_default();
-        let mut names = [file, file.rsplit('.').next().unwrap_or_default()].into_iter().filter(|name| !name.is_empty());
-        let Some(grammar) = names.find_map(|name| GRAMMARS.find_syntax_by_token(name)) else {
+        let Some(grammar) = grammar(language) else {
             return lines.map(|line| vec![Ink::default().on(line)]).collect();
         };
         let mut remembered = self.remembered.borrow_mut();
@@ -57,8 +72,7 @@ impl Highlighter {
             remembered.clear();
         }
         let mut key = self.hasher.hash_one(&grammar.name);
-        let mut last =
-            Rc::new(ParsedLine { spans: Vec::new(), parser: ParseState::new(grammar), scopes: ScopeStack::new() });
+        let mut last = Rc::new(ParsedLine::start(grammar));
         let next = |line| {
             key = self.hasher.hash_one((key, line));
             last = Rc::clone(remembered.entry(key).or_insert_with(|| Rc::new(self.parse(line, &last))));
@@ -67,7 +81,7 @@ impl Highlighter {
         lines.map(next).collect()
     }
 
-    fn parse(&self, line: &str, above: &ParsedLine) -> ParsedLine {
+    pub fn parse(&self, line: &str, above: &ParsedLine) -> ParsedLine {
         let (mut parser, mut scopes) = (above.parser.clone(), above.scopes.clone());
         let ended = format!("{line}\n");
         let changes = (line.len() <= MAX_LINE_BYTES).then(|| parser.parse_line(&ended, &GRAMMARS).ok()).flatten();

@@ -1,13 +1,11 @@
 //! The live view: a pane for each seat, above the cross-check.
 
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
-use ratatui::widgets::Widget;
 
-use super::canvas::{Canvas, Labels, inner_width, take_bottom, take_left, take_top};
-use super::hints::key_for;
+use super::canvas::{Canvas, Labels, inner_width, take_bottom, take_top};
 use super::transcript::{Transcripts, standing};
-use super::wrap::{blanks, clip, width_of};
-use super::{cross_check, marks};
+use super::wrap::{Row, blanks, clip, width_of, wrap};
+use super::{cross_check, jokes, marks};
 use crate::app::{Action, Motion, Pane, ReviewScreen, Scroll};
 use crate::review::{Member, SeatState};
 
@@ -16,9 +14,8 @@ const LEAST_PANE_HEIGHT: u16 = 5;
 
 pub fn draw(canvas: &mut Canvas, mut area: Rect, screen: &ReviewScreen, transcripts: &mut Transcripts) {
     if screen.is_questioning() {
-        let mut line = canvas.frame(take_bottom(&mut area, 3), Labels { has_focus: true, ..Labels::default() });
-        canvas.row(take_left(&mut line, 2), &canvas.theme.selected.on("›").into());
-        screen.question.widget().render(line, canvas.buffer);
+        let line = canvas.frame(take_bottom(&mut area, 3), Labels { has_focus: true, ..Labels::default() });
+        canvas.field(line, &screen.question);
         return draw_pane(canvas, area, screen, (None, Member::ANALYZER), transcripts);
     }
     if screen.is_zoomed && screen.live.is_on_findings {
@@ -27,7 +24,7 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, screen: &ReviewScreen, transcri
     if !screen.is_zoomed {
         let most = usize::from(area.height) / 3;
         // It starts with room for a few findings, so that the panes above seldom change size.
-        let wanted = (screen.review.findings().len() + 2).max(most.min(8));
+        let wanted = (screen.review.findings().len() + screen.review.fixed().count() + 2).max(most.min(8));
         cross_check::draw(canvas, take_bottom(&mut area, wanted.min(most.max(3))), screen);
     }
     let members = screen.live.shown(&screen.review.plan);
@@ -102,8 +99,14 @@ fn draw_pane(
         labels.top_right.extend(about.map(|about| theme.muted.on(about)));
     }
     if matches!(scroll, Scroll::Paused(_)) && number.is_some() {
-        labels.bottom = vec![theme.accent.on(key_for(Action::Move(Motion::Last))), theme.muted.on(" follows")];
+        labels.bottom = canvas.pointer(Action::Move(Motion::Last), "follows");
     }
     let inner = canvas.frame(area, labels);
-    canvas.scrolled(pane, inner, &transcripts.rows(review, member, inner_width(area), canvas.now, theme), scroll);
+    let joke = jokes::while_silent(review, member, canvas.now).filter(|_| canvas.shows_jokes);
+    let joke = joke.map(|joke| {
+        [vec![Row::default()], wrap(&[theme.muted.with(theme.markdown.quote).on(joke)], inner_width(area))].concat()
+    });
+    let mut parts = transcripts.rows(review, member, inner_width(area), canvas.now, theme);
+    parts.extend(joke.as_deref());
+    canvas.scrolled(pane, inner, &parts, scroll);
 }

@@ -4,8 +4,8 @@ use ratatui::text::Span;
 
 use super::theme::{Ink, Theme};
 use super::wrap::{Row, Spans, hang, wrap};
-use crate::git::Change;
-use crate::review::{Finding, Member, Plan, Stance, Status, Triage};
+use crate::git::{Change, ChangedFile};
+use crate::review::{FileStatus, Finding, Member, Plan, Review, Stage, Stance, Status, Triage, Verdict};
 use crate::text::count;
 
 pub const RAISED: &str = "●";
@@ -43,6 +43,14 @@ pub fn status_ink(status: Status, theme: &Theme) -> Ink {
     }
 }
 
+pub fn verdict_ink(verdict: Verdict, theme: &Theme) -> Ink {
+    match verdict {
+        Verdict::Block => theme.bad,
+        Verdict::Empty | Verdict::Incomplete => theme.warning,
+        Verdict::Pass => theme.good,
+    }
+}
+
 pub fn decision(triage: Triage, theme: &Theme) -> (Span<'static>, Span<'static>) {
     let (ink, mark, word) = match triage {
         Triage::Undecided => (theme.text, " ", ""),
@@ -75,6 +83,22 @@ pub fn with_code(text: &str, ink: Ink, theme: &Theme) -> Spans {
 
 pub fn lines_changed(added: u32, removed: u32, theme: &Theme) -> Spans {
     vec![theme.added.on(format!("+{added}")), theme.removed.on(format!(" −{removed}"))]
+}
+
+/// What happened to a file besides edits, and why no seat is given it.
+pub fn file_remarks(file: &ChangedFile) -> Vec<String> {
+    file.remarks().into_iter().chain(file.omission.map(|omission| format!("left out: {omission}"))).collect()
+}
+
+/// Whether a file was reviewed, and if not, why.
+pub fn coverage(status: &FileStatus, review: &Review, theme: &Theme) -> (Span<'static>, Span<'static>) {
+    let is_reading = review.stage <= Stage::FirstPass;
+    match status {
+        FileStatus::Reviewed => (theme.good.on("✓ "), theme.text.on("")),
+        FileStatus::Skipped { reason } => (theme.muted.on("– "), theme.muted.on(format!("skipped: {reason}"))),
+        FileStatus::Unreviewed { .. } if is_reading => (theme.muted.on("○ "), theme.muted.on("not read yet")),
+        FileStatus::Unreviewed { reason } => (theme.bad.on("✗ "), theme.bad.on(format!("unreviewed: {reason}"))),
+    }
 }
 
 /// `9 files +290 −91`

@@ -1,21 +1,28 @@
 //! Draws an [`App`]. All that it keeps between frames is text that has already been laid out.
 
 mod canvas;
+mod chat;
 mod clock;
 mod cross_check;
+mod diff;
 mod finding;
 mod header;
 mod highlight;
 mod hints;
+mod history;
+mod jokes;
 mod live;
 mod markdown;
 mod marks;
 mod memo;
 mod overlay;
 mod overview;
+mod palette;
 mod picker;
 mod start;
 mod theme;
+mod themes;
+mod timeline;
 mod transcript;
 mod triage;
 mod wrap;
@@ -28,10 +35,13 @@ use ratatui::style::Color;
 use canvas::{Canvas, take_bottom, take_top};
 use memo::Memo;
 use theme::Theme;
+pub use themes::Themes;
 use transcript::Transcripts;
 
-use crate::app::{App, ReviewScreen, Screen, View, Viewport};
+use crate::app::{App, Overlay, Purpose, ReviewScreen, Screen, View, Viewport};
 use crate::review::Finding;
+
+const LEAST_DRAWER_ROWS: usize = 13;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Colours {
@@ -41,7 +51,9 @@ pub enum Colours {
 }
 
 pub struct Ui {
-    theme: Theme,
+    themes: Themes,
+    /// Stands in for a broken theme.
+    plain: Theme,
     colours: Colours,
     laid_out: LaidOut,
 }
@@ -49,7 +61,9 @@ pub struct Ui {
 /// The rows of one review.
 #[derive(Default)]
 struct LaidOut {
-    review_started: Timestamp,
+    /// When the review was started and opened, and the theme.
+    made_for: (Option<[Timestamp; 2]>, String),
+    colouring: diff::Colouring,
     transcripts: Transcripts,
     finding: Memo<(Finding, Size)>,
     overview: Memo<overview::Revision>,
@@ -57,14 +71,26 @@ struct LaidOut {
 }
 
 impl Ui {
-    pub fn new(colours: Colours) -> Self {
-        Self { theme: Theme::default(), colours, laid_out: LaidOut::default() }
+    pub fn new(colours: Colours, themes: Themes) -> Self {
+        Self { themes, plain: Theme::default(), colours, laid_out: LaidOut::default() }
     }
 
     /// Fills an empty `buffer`, and returns where the panes came out.
     pub fn draw(&mut self, buffer: &mut Buffer, app: &App) -> Vec<Viewport> {
-        let (theme, mut area) = (&self.theme, buffer.area);
-        let mut canvas = Canvas { buffer, theme, now: app.now, viewports: Vec::new() };
+        let (theme, mut area) = (self.themes.get(app.theme()).unwrap_or(&self.plain), buffer.area);
+        let made_for =
+            (app.review_screen().map(|screen| [screen.review.started, screen.opened]), app.theme().to_owned());
+        if self.laid_out.made_for != made_for {
+            self.laid_out = LaidOut { made_for, ..LaidOut::default() };
+        }
+        let mut canvas = Canvas {
+            buffer,
+            theme,
+            keymap: &app.keymap,
+            shows_jokes: app.shows_jokes,
+            now: app.now,
+            viewports: Vec::new(),
+        };
         if let Some(banner) = &app.banner {
             let label = wrap::clip(vec![theme.banner.on(format!(" ◆ {banner}"))], area.width.into());
             canvas.row(take_top(&mut area, 1), &label.into());
@@ -74,12 +100,26 @@ impl Ui {
         canvas.row(footer, &wrap::clip(hints.spans, footer.width.into()).into());
         match &app.screen {
             Screen::Blank => {}
-            Screen::Start => start::draw(&mut canvas, area, &app.start),
+            Screen::Start => {
+                let mut above = area;
+                history::draw_recent(&mut canvas, &mut above, &app.history);
+                start::draw(&mut canvas, above, &app.start);
+            }
+            Screen::History => history::draw(&mut canvas, area, &app.history),
+            Screen::Review(screen) if matches!(app.overlay, Some(Overlay::Chat)) => {
+                let drawer = (usize::from(area.height) / 2).max(LEAST_DRAWER_ROWS);
+                chat::draw(&mut canvas, take_bottom(&mut area, drawer), app, screen, &mut self.laid_out.transcripts);
+                self.laid_out.draw_review(&mut canvas, area, screen);
+            }
             Screen::Review(screen) => self.laid_out.draw_review(&mut canvas, area, screen),
         }
-        if let Some(overlay) = &app.overlay {
-            overlay::draw(&mut canvas, area, app, overlay, &mut self.laid_out.queue);
+        match &app.overlay {
+            // The list is filtered as the user types, so nothing may cover it.
+            Some(Overlay::Prompt(Purpose::Filter, field)) => canvas.field(footer, field),
+            Some(overlay) => overlay::draw(&mut canvas, area, app, overlay, &mut self.laid_out.queue),
+            None => {}
         }
+        theme.palette.paint(canvas.buffer);
         if self.colours == Colours::None {
             canvas.buffer.content.iter_mut().for_each(|cell| (cell.fg, cell.bg) = (Color::Reset, Color::Reset));
         }
@@ -89,13 +129,11 @@ impl Ui {
 
 impl LaidOut {
     fn draw_review(&mut self, canvas: &mut Canvas, mut area: Rect, screen: &ReviewScreen) {
-        if self.review_started != screen.review.started {
-            *self = Self { review_started: screen.review.started, ..Self::default() };
-        }
         header::draw(canvas, &mut area, screen);
         match screen.view {
             View::Live => live::draw(canvas, area, screen, &mut self.transcripts),
             View::Triage => triage::draw(canvas, area, screen, &mut self.finding),
+            View::Diff => diff::draw(canvas, area, screen, &mut self.colouring),
             View::Overview => overview::draw(canvas, area, screen, &mut self.overview),
         }
     }

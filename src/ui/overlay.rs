@@ -4,14 +4,15 @@ use ratatui::layout::{Constraint, Margin, Rect};
 use ratatui::style::{Color, Modifier};
 use ratatui::widgets::{Clear, Widget};
 
-use super::canvas::{Canvas, Labels, inner_width, take_top};
+use super::canvas::{Canvas, Labels, inner_width, take_bottom, take_top};
 use super::clock::spinner;
 use super::hints::{help, hints};
 use super::memo::Memo;
 use super::theme::Theme;
 use super::wrap::{Row, hang, wrap};
 use super::{markdown, marks, picker};
-use crate::app::{App, Field, Overlay, PICKER_ROWS, Pane, Purpose, Question, Scroll};
+use crate::app::{App, Field, Overlay, PICKER_ROWS, Pane, Purpose, Question, Scroll, Spot};
+use crate::review::Member;
 use crate::text::count;
 
 const NARROW: u16 = 68;
@@ -21,20 +22,30 @@ const HALO: Margin = Margin::new(2, 1);
 const EDITOR_ROWS: usize = 10;
 
 pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, overlay: &Overlay, queue: &mut Memo<(String, usize)>) {
-    for place in area.positions() {
+    // A theme is judged by the screen behind the switcher, and a chat is about what is above it.
+    for place in area.positions().filter(|_| !matches!(overlay, Overlay::Themes(_) | Overlay::Chat)) {
         let behind = &mut canvas.buffer[place];
         (behind.fg, behind.modifier) = (Color::Reset, Modifier::DIM);
     }
     let theme = canvas.theme;
     let is_wide = matches!(
         overlay,
-        Overlay::Help(_) | Overlay::Picker(_) | Overlay::Queue(_) | Overlay::Prompt(Purpose::Comment(_), _)
+        Overlay::Help(..)
+            | Overlay::Picker(_)
+            | Overlay::Queue(_)
+            | Overlay::Prompt(Purpose::Comment(_) | Purpose::Finding(_), _)
     );
     let inset = if area.width >= NARROW { area.width - 2 * HALO.horizontal } else { area.width };
     let column = area.centered_horizontally(Constraint::Length(inset.min(if is_wide { WIDE } else { NARROW })));
     let (mut dialog, width) = (Dialog { canvas, column, app }, inner_width(column));
     match overlay {
-        Overlay::Help(scroll) => dialog.text("Keys", &help(app, width, theme), *scroll),
+        Overlay::Help(query, scroll) => {
+            // As high as the whole list, so that it does not jump while the user types.
+            let mut inner = dialog.open("Keys", help(app, "", width, theme).len() + 1);
+            canvas.field(take_top(&mut inner, 1), query);
+            canvas.scrolled(Pane::Dialog, inner, &[&help(app, &query.text(), width, theme)], *scroll);
+        }
+        Overlay::Themes(selected) => dialog.themes(*selected),
         Overlay::Queue(scroll) => {
             let text = app.queue_markdown();
             dialog.text("Queue", queue.rows((text.clone(), width), || markdown::render(&text, width, theme)), *scroll);
@@ -43,7 +54,8 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, overlay: &Overlay, queue
             let inner = dialog.open(&picker::title(choosing, &app.start), PICKER_ROWS + 1);
             picker::draw(canvas, inner, choosing, &app.start);
         }
-        Overlay::Prompt(purpose, field) => dialog.prompt(*purpose, field),
+        Overlay::Prompt(purpose, field) => dialog.prompt(purpose, field),
+        Overlay::Chat => {}
         Overlay::Preparing => {
             let said =
                 [theme.accent.on(spinner(app.now)), theme.text.on(" Collecting the change and planning its review…")];
@@ -96,7 +108,22 @@ impl Dialog<'_, '_> {
         self.canvas.scrolled(Pane::Dialog, inner, &[rows], scroll);
     }
 
-    fn prompt(&mut self, purpose: Purpose, field: &Field) {
+    fn themes(&mut self, selected: usize) {
+        let (theme, choices) = (self.canvas.theme, &self.app.themes);
+        let problem = choices.get(selected).and_then(|choice| choice.problem.as_ref());
+        let trouble = problem
+            .map(|problem| marks::trouble(&problem.message, &problem.hint, inner_width(self.column), theme))
+            .unwrap_or_default();
+        let mut inner = self.open("Theme", choices.len() + trouble.len());
+        self.canvas.rows(take_bottom(&mut inner, trouble.len()), &trouble);
+        self.canvas.list(Pane::Dialog, inner, choices.len(), selected, |row| {
+            let (cursor, ink) = theme.cursor(row == selected, true);
+            let broken = theme.bad.on(if choices[row].problem.is_some() { "  broken" } else { "" });
+            vec![cursor, ink.on(&choices[row].name), broken].into()
+        });
+    }
+
+    fn prompt(&mut self, purpose: &Purpose, field: &Field) {
         let (title, guidance) = match purpose {
             Purpose::Files => {
                 ("Named files".to_owned(), "Files or folders, with blanks between. A dot means this folder.")
@@ -112,6 +139,31 @@ impl Dialog<'_, '_> {
             Purpose::Endpoint => (
                 "Add a server".to_owned(),
                 "The address of an OpenAI-compatible server. If it has several models, add a blank and the one to seat.",
+            ),
+            Purpose::Filter => return,
+            Purpose::Dismissal => {
+                let targets =
+                    self.app.review_screen().map(|screen| screen.triage.targets(&screen.review)).unwrap_or_default();
+                let what = if let [only] = targets[..] { only.id.to_string() } else { count(targets.len(), "finding") };
+                (
+                    format!("Dismiss {what}"),
+                    "A dismissed finding does not block, and stays quiet in this repository until the code that it quotes changes.",
+                )
+            }
+            Purpose::Finding(spot) => {
+                let place = match spot {
+                    Some(Spot { path, line: Some((line, _)) }) => format!("{path}:{line}"),
+                    Some(Spot { path, .. }) => path.clone(),
+                    None => "the whole change".to_owned(),
+                };
+                (
+                    format!("Your finding on {place}"),
+                    "The first line is its title, and may start with a severity from P0 to P3.",
+                )
+            }
+            Purpose::Style => (
+                "Rewrite the queue".to_owned(),
+                "How every queued comment should read, such as \"be brief\" or \"in Chinese\".",
             ),
             Purpose::SavePath => ("Save the queue".to_owned(), "The path of the Markdown file to write."),
         };
@@ -144,7 +196,17 @@ fn ask(question: &Question, app: &App, width: usize, theme: &Theme) -> (&'static
         Question::Stop => ("Stop the review?", said("Every model stops. What was found stays, and triage goes on.")),
         Question::Overwrite(path) => ("Overwrite the file?", said(&format!("{} already exists.", path.display()))),
         Question::Quit => ("Quit?", losses(app).iter().flat_map(|loss| said(loss)).collect()),
-        Question::NewReview => ("Leave this review?", losses(app).iter().flat_map(|loss| said(loss)).collect()),
+        Question::StopSeat(seat) => {
+            let name =
+                app.review_screen().map(|screen| screen.review.plan.name_of(Member::Seat(*seat))).unwrap_or_default();
+            ("Stop this seat?", said(&format!("{name} stops, and the others go on. What it found stays.")))
+        }
+        Question::Remove { session } => {
+            ("Remove this review?", said(&format!("{session} and its triage are deleted for good.")))
+        }
+        Question::NewReview | Question::Rerun(_) => {
+            ("Leave this review?", losses(app).iter().flat_map(|loss| said(loss)).collect())
+        }
     }
 }
 
@@ -152,7 +214,7 @@ fn losses(app: &App) -> Vec<String> {
     let Some(screen) = app.review_screen() else {
         return Vec::new();
     };
-    let running = "The review is still running, and will be stopped. Finished calls are kept for the next run.";
+    let running = "The review is still running, and will be stopped. The history can take it up again.";
     let mut losses: Vec<_> = screen.is_running().then(|| running.to_owned()).into_iter().collect();
     if let queued @ 1.. = screen.triage.unexported(&screen.review) {
         losses.push(format!("The queue holds {} that you have not saved or copied.", count(queued, "finding")));

@@ -6,7 +6,7 @@ use super::canvas::{Canvas, Labels, inner_width};
 use super::memo::Memo;
 use super::theme::Theme;
 use super::wrap::{Row, Spans, blanks, clip, fit, hang, wrap};
-use super::{header, markdown, marks};
+use super::{header, markdown, marks, timeline};
 use crate::app::{Pane, ReviewScreen};
 use crate::context::{Context, Place, SymbolEdit};
 use crate::providers::Usage;
@@ -26,12 +26,15 @@ pub struct Revision {
     ended_turns: usize,
     usage: Usage,
     remarks: Vec<Row>,
+    second: i64,
 }
 
 pub fn draw(canvas: &mut Canvas, area: Rect, screen: &ReviewScreen, memo: &mut Memo<Revision>) {
     let (theme, review, width) = (canvas.theme, &screen.review, inner_width(area).min(WIDEST_TEXT));
     let remarks = header::remarks(review, width, theme);
+    let end = timeline::end(review, screen.is_running().then_some(canvas.now));
     let revision = Revision {
+        second: end.as_second(),
         width,
         stage: review.stage,
         has_context: review.context.is_some(),
@@ -44,6 +47,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, screen: &ReviewScreen, memo: &mut M
             ("Caveats and notes", remarks),
             ("Conclusion", answer(review, Member::SUMMARIZER, review.conclusion(), width, theme)),
             ("Analysis", answer(review, Member::ANALYZER, review.analysis(), width, theme)),
+            ("Timeline", timeline::rows(review, end, width, theme)),
             ("Cost", cost(review, width, theme)),
             ("Context", review.context.as_ref().map(|found| context(found, width, theme)).unwrap_or_default()),
             ("Coverage", coverage(review, width, theme)),
@@ -138,16 +142,10 @@ fn context(context: &Context, width: usize, theme: &Theme) -> Vec<Row> {
 }
 
 fn coverage(review: &Review, width: usize, theme: &Theme) -> Vec<Row> {
-    let is_reading = review.stage <= Stage::FirstPass;
     let mut files: Vec<_> = review.coverage.0.iter().collect();
     files.sort_by_key(|(_, status)| (**status == FileStatus::Reviewed, matches!(status, FileStatus::Skipped { .. })));
     let files = files.into_iter().flat_map(|(path, status)| {
-        let (mark, why) = match status {
-            FileStatus::Reviewed => (theme.good.on("✓ "), theme.text.on("")),
-            FileStatus::Skipped { reason } => (theme.muted.on("– "), theme.muted.on(format!("skipped: {reason}"))),
-            FileStatus::Unreviewed { .. } if is_reading => (theme.muted.on("○ "), theme.muted.on("not read yet")),
-            FileStatus::Unreviewed { reason } => (theme.bad.on("✗ "), theme.bad.on(format!("unreviewed: {reason}"))),
-        };
+        let (mark, why) = marks::coverage(status, review, theme);
         hang(&[mark], &[theme.text.on(path), blanks(2), why], width)
     });
     wrap(&[theme.muted.on(heading(review))], width).into_iter().chain(files).collect()

@@ -6,7 +6,7 @@ use super::canvas::{Canvas, Labels, PADDING, inner_width, take_left, take_top};
 use super::marks;
 use super::theme::Theme;
 use super::wrap::{Row, Spans, blanks, clip, fit, hang, spread, wrap};
-use crate::app::{Mode, Pane, Readiness, StartScreen};
+use crate::app::{Action, Mode, Pane, Readiness, StartAction, StartScreen};
 use crate::git::ChangedFile;
 use crate::review::{Member, SeatId};
 
@@ -26,7 +26,7 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, start: &StartScreen) {
 
     let menu_height = Mode::ALL.len() + 2;
     let panel_width = if area.width >= SIDE_BY_SIDE { (area.width * 9 / 20).min(72) } else { area.width };
-    let remarks = panel_remarks(start, inner_width(Rect { width: panel_width, ..area }), theme);
+    let remarks = panel_remarks(start, inner_width(Rect { width: panel_width, ..area }), canvas);
     let panel_height = start.panel.seats.len() + remarks.len() + 2;
     let (menu, panel) = if panel_width < area.width {
         let mut boxes = take_top(&mut area, menu_height.max(panel_height));
@@ -139,9 +139,10 @@ fn draw_panel(canvas: &mut Canvas, area: Rect, start: &StartScreen, remarks: &[R
 }
 
 /// What stands under the seats: the plan, or why there is none.
-fn panel_remarks(start: &StartScreen, width: usize, theme: &Theme) -> Vec<Row> {
+fn panel_remarks(start: &StartScreen, width: usize, canvas: &Canvas) -> Vec<Row> {
+    let theme = canvas.theme;
     let Some(selected) = start.panel.seats.get(start.panel.selected) else {
-        return how_to_get_a_seat(start, width, theme);
+        return how_to_get_a_seat(start, width, canvas);
     };
     let said = |text: &str| wrap(&[theme.muted.on(text)], width);
     let mut rows = match (&selected.readiness, start.plan()) {
@@ -162,13 +163,18 @@ fn panel_remarks(start: &StartScreen, width: usize, theme: &Theme) -> Vec<Row> {
     rows
 }
 
-fn how_to_get_a_seat(start: &StartScreen, width: usize, theme: &Theme) -> Vec<Row> {
+fn how_to_get_a_seat(start: &StartScreen, width: usize, canvas: &Canvas) -> Vec<Row> {
+    let theme = canvas.theme;
     if start.panel.is_searching {
         return wrap(&[theme.muted.on("Looking for agent CLIs, API keys and Ollama…")], width);
     }
-    let ways =
-        [("a", "add an API key"), ("e", "add an OpenAI-compatible server"), ("D", "watch a scripted demo first")];
-    let ways = ways.map(|(key, way)| hang(&[blanks(2), theme.accent.on(key), blanks(2)], &[theme.text.on(way)], width));
+    let ways = [
+        (StartAction::AddKey, "add an API key"),
+        (StartAction::AddEndpoint, "add an OpenAI-compatible server"),
+        (StartAction::Demo, "watch a scripted demo first"),
+    ];
+    let key = |action| theme.accent.on(canvas.keymap.key_for(Action::Start(action)));
+    let ways = ways.map(|(action, way)| hang(&[blanks(2), key(action), blanks(2)], &[theme.text.on(way)], width));
     let others = "Or install Claude Code, Codex, Gemini CLI or Ollama, and start again.";
     let found = wrap(&[theme.strong.on("No agent CLI, API key or Ollama was found.")], width);
     [found, ways.concat(), wrap(&[theme.muted.on(others)], width)].join(&Row::default())
@@ -197,8 +203,7 @@ fn draw_preview(canvas: &mut Canvas, area: Rect, start: &StartScreen) {
 
 fn file_row(file: &ChangedFile, width: usize, theme: &Theme) -> Row {
     let ink = if file.omission.is_some() { theme.muted } else { theme.text };
-    let left_out = file.omission.map(|omission| format!("left out: {omission}"));
-    let remarks: Vec<_> = file.remarks().into_iter().chain(left_out).collect();
+    let remarks = marks::file_remarks(file);
     let named = vec![ink.on(&file.path), theme.muted.on(format!("  {}", remarks.join(", ")))];
     clip([fit(marks::lines_changed(file.added, file.removed, theme), 14), named].concat(), width).into()
 }

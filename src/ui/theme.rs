@@ -5,6 +5,7 @@ use ratatui::text::Span;
 use serde::Deserialize;
 
 use super::highlight::Highlighter;
+use super::palette::{Palette, colour};
 use crate::config::Severity;
 use crate::review::{Member, SeatId};
 use crate::text::for_terminal;
@@ -32,11 +33,15 @@ impl TryFrom<String> for Ink {
     type Error = String;
 
     fn try_from(words: String) -> Result<Self, Self::Error> {
-        let add = |style: Style, word: &str| match Modifier::from_name(&word.to_uppercase()) {
-            Some(modifier) => Ok(style.add_modifier(modifier)),
-            None => word.parse().map(|colour| style.fg(colour)).map_err(|_| format!("`{word}` is no colour or style")),
-        };
-        words.split_whitespace().try_fold(Style::new(), add).map(Self)
+        let (mut style, mut words) = (Style::new(), words.split_whitespace());
+        while let Some(word) = words.next() {
+            style = match Modifier::from_name(&word.to_uppercase()) {
+                Some(modifier) => style.add_modifier(modifier),
+                None if word == "on" => style.bg(colour(words.next().unwrap_or_default())?),
+                None => style.fg(colour(word)?),
+            };
+        }
+        Ok(Self(style))
     }
 }
 
@@ -60,6 +65,8 @@ pub struct Theme {
     seats: Vec<Ink>,
     role: Ink,
     severity: SeverityInks,
+    pub diff: DiffInks,
+    pub palette: Palette,
     pub markdown: MarkdownInks,
     pub syntax: Highlighter,
 }
@@ -82,9 +89,20 @@ pub struct MarkdownInks {
     pub quote: Ink,
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DiffInks {
+    pub added: Ink,
+    pub removed: Ink,
+    pub added_word: Ink,
+    pub removed_word: Ink,
+}
+
+pub const DEFAULT: &str = include_str!("../../assets/themes/default.toml");
+
 impl Default for Theme {
     fn default() -> Self {
-        toml::from_str(include_str!("../../assets/themes/default.toml")).expect("the embedded theme is valid")
+        toml::from_str(DEFAULT).expect("the embedded theme is valid")
     }
 }
 

@@ -11,8 +11,9 @@ use super::markdown::{self, Stream};
 use super::marks;
 use super::theme::Theme;
 use super::wrap::{Row, Spans, hang, wrap, wrap_behind};
+use crate::app::is_in_chat;
 use crate::providers::BYTES_PER_TOKEN;
-use crate::review::{Entry, Failure, FailureKind, Member, Review, SeatState, Stage, Task, Turn, TurnState};
+use crate::review::{Entry, Failure, FailureKind, FindingId, Member, Review, SeatState, Stage, Task, Turn, TurnState};
 use crate::text::count;
 
 /// After this long with no word, a rate would be a lie.
@@ -20,7 +21,27 @@ const SILENT_SECONDS: i64 = 3;
 const GAP: &[Row] = &[Row { style: Style::new(), alignment: None, spans: Vec::new() }];
 
 #[derive(Default)]
-pub struct Transcripts(HashMap<Member, Transcript>);
+pub struct Transcripts(HashMap<Thread, Transcript>);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Thread {
+    Pane(Member),
+    Chat(Option<FindingId>),
+}
+
+impl Thread {
+    fn turns(self, review: &Review) -> impl Iterator<Item = &Turn> {
+        review.turns.iter().filter(move |turn| match self {
+            Self::Pane(member) => turn.member == member && !turn.task.is_aside(),
+            Self::Chat(about) => is_in_chat(&turn.task, about),
+        })
+    }
+}
+
+/// A member's turns, without those that the user asked for on the side.
+pub fn planned_turns(review: &Review, member: Member) -> impl Iterator<Item = &Turn> {
+    Thread::Pane(member).turns(review)
+}
 
 #[derive(Default)]
 struct Transcript {
@@ -40,6 +61,43 @@ struct TurnRows {
 }
 
 impl Transcripts {
+    fn catch_up(
+        &mut self,
+        thread: Thread,
+        review: &Review,
+        width: usize,
+        now: Timestamp,
+        theme: &Theme,
+    ) -> &mut Transcript {
+        let transcript = self.0.entry(thread).or_default();
+        if transcript.width != width {
+            *transcript = Transcript { width, ..Transcript::default() };
+        }
+        for (index, turn) in thread.turns(review).enumerate() {
+            if index == transcript.turns.len() {
+                transcript.turns.push(TurnRows { settled: opening(turn, review, width, theme), ..TurnRows::default() });
+            }
+            transcript.turns[index].catch_up(turn, width, now, theme);
+        }
+        transcript
+    }
+
+    pub fn chat(
+        &mut self,
+        review: &Review,
+        about: Option<FindingId>,
+        width: usize,
+        now: Timestamp,
+        theme: &Theme,
+    ) -> Vec<&[Row]> {
+        self.catch_up(Thread::Chat(about), review, width, now, theme)
+            .turns
+            .iter()
+            .flat_map(TurnRows::parts)
+            .skip(1)
+            .collect()
+    }
+
     pub fn rows(
         &mut self,
         review: &Review,
@@ -48,33 +106,26 @@ impl Transcripts {
         now: Timestamp,
         theme: &Theme,
     ) -> Vec<&[Row]> {
-        let transcript = self.0.entry(member).or_default();
-        if transcript.width != width {
-            *transcript = Transcript { width, ..Transcript::default() };
-        }
-        for (index, turn) in review.turns_of(member).enumerate() {
-            if index == transcript.turns.len() {
-                transcript.turns.push(TurnRows { settled: opening(turn, review, width, theme), ..TurnRows::default() });
-            }
-            transcript.turns[index].catch_up(turn, width, now, theme);
-        }
+        let transcript = self.catch_up(Thread::Pane(member), review, width, now, theme);
         transcript.closing = closing(review, member, width, theme);
 
         // Turns run side by side. Ended ones stack up in the order they ended, so that the tail is one that is talking.
-        let mut turns: Vec<_> = review.turns_of(member).zip(&transcript.turns).collect();
+        let mut turns: Vec<_> = planned_turns(review, member).zip(&transcript.turns).collect();
         turns.sort_by_key(|(turn, _)| match turn.is_running() {
             false => (false, Some(turn.updated)),
             true => (true, turn.first_output),
         });
-        let parts = turns.into_iter().flat_map(|(_, rows)| {
-            let [written, open] = rows.stream.rows();
-            [GAP, &rows.settled, written, open, &rows.state]
-        });
+        let parts = turns.into_iter().flat_map(|(_, rows)| rows.parts());
         parts.skip(1).chain([transcript.closing.as_slice()]).collect()
     }
 }
 
 impl TurnRows {
+    fn parts(&self) -> [&[Row]; 5] {
+        let [written, open] = self.stream.rows();
+        [GAP, &self.settled, written, open, &self.state]
+    }
+
     fn catch_up(&mut self, turn: &Turn, width: usize, now: Timestamp, theme: &Theme) {
         for (index, entry) in turn.entries.iter().enumerate().skip(self.settled_entries) {
             let is_last = index + 1 == turn.entries.len();
@@ -105,6 +156,9 @@ impl TurnRows {
             TurnState::Finished { reused: true } => {
                 marks::note("Taken from an earlier review; no call was made.", width, theme)
             }
+            TurnState::Finished { .. } if turn.task.is_aside() && turn.entries.is_empty() => {
+                marks::note("The answer was empty.", width, theme)
+            }
             // A block shows only once it closes, and until then the pane would look stuck.
             TurnState::Writing if self.stream.rows().iter().all(|rows| rows.is_empty()) => {
                 wrap(&[theme.member(turn.member).on(spinner(now)), theme.muted.on(" writing")], width)
@@ -115,6 +169,8 @@ impl TurnRows {
 }
 
 fn opening(turn: &Turn, review: &Review, width: usize, theme: &Theme) -> Vec<Row> {
+    let asked = |question: &str| hang(&[theme.selected.on("you › ")], &[theme.strong.on(question)], width);
+    let speaker = |doing| Row::from(vec![marks::name(turn.member, &review.plan, theme), theme.muted.on(doing)]);
     let title = match &turn.task {
         Task::Read { shard } if review.plan.shards.len() > 1 => {
             format!("shard {} of {}", shard.0 + 1, review.plan.shards.len())
@@ -122,12 +178,11 @@ fn opening(turn: &Turn, review: &Review, width: usize, theme: &Theme) -> Vec<Row
         Task::Read { .. } | Task::Analyze | Task::Conclude => return Vec::new(),
         Task::CrossCheck { round, findings } => format!("round {round}: checks {}", count(findings.len(), "finding")),
         Task::Verify { finding } => format!("verifies {finding}"),
-        Task::Revise { finding } => format!("revises {finding}"),
+        Task::Revise { .. } => return vec![speaker(" drafts a new comment")],
         Task::Fix { finding } => format!("fixes {finding}"),
-        Task::Answer { question } | Task::Chat { message: question, .. } => {
-            return [hang(&[theme.selected.on("you › ")], &[theme.strong.on(question)], width), vec![Row::default()]]
-                .concat();
-        }
+        Task::Answer { question } => return [asked(question), vec![Row::default()]].concat(),
+        Task::Chat { message, .. } if message.is_empty() => return vec![speaker(" explains")],
+        Task::Chat { message, .. } => return [asked(message), vec![speaker("")]].concat(),
     };
     let rule = "─".repeat(width.saturating_sub(title.len() + 4));
     vec![theme.muted.on(format!("── {title} {rule}")).into()]
@@ -170,12 +225,12 @@ fn seat_failure(review: &Review, member: Member) -> Option<&Failure> {
 }
 
 fn closing(review: &Review, member: Member, width: usize, theme: &Theme) -> Vec<Row> {
-    let is_shown = |failure: &&Failure| review.turns_of(member).any(|turn| turn.failure() == Some(failure));
+    let is_shown = |failure: &&Failure| planned_turns(review, member).any(|turn| turn.failure() == Some(failure));
     if let Some(failure) = seat_failure(review, member).filter(|failure| !is_shown(failure)) {
         return failure_rows(failure, width, theme);
     }
     let why = match member {
-        _ if review.turns_of(member).next().is_some() => return Vec::new(),
+        _ if planned_turns(review, member).next().is_some() => return Vec::new(),
         _ if review.stage == Stage::Done => "Was not called.",
         Member::VERIFIER => "Starts on the first finding that would block.",
         Member::SUMMARIZER => "Writes the conclusion after the verdict.",
@@ -207,12 +262,13 @@ fn activity(turn: &Turn, now: Timestamp, theme: &Theme) -> Spans {
 
 /// How a member stands, in a mark and a few words.
 pub fn standing(review: &Review, member: Member, now: Timestamp, theme: &Theme) -> Spans {
-    let turns = || review.turns_of(member);
+    let turns = || planned_turns(review, member);
     let (Some(first), Some(latest)) = (turns().next(), turns().max_by_key(|turn| (turn.is_running(), turn.updated)))
     else {
         return vec![if seat_failure(review, member).is_some() { theme.bad.on("✗") } else { theme.muted.on("○") }];
     };
-    match seat_failure(review, member).or(turns().find_map(Turn::failure)) {
+    let is_unmended = |turn: &&Turn| !turns().any(|retry| retry.task == turn.task && retry.failure().is_none());
+    match seat_failure(review, member).or(turns().filter(is_unmended).find_map(Turn::failure)) {
         _ if latest.is_running() => activity(latest, now, theme),
         Some(failure) if failure.kind == FailureKind::Stopped => vec![theme.muted.on("■"), theme.muted.on(" stopped")],
         Some(_) => vec![theme.bad.on("✗"), theme.bad.on(" failed")],

@@ -6,7 +6,7 @@ use insta::assert_snapshot;
 use magpie_tui::app::{Message, Setup};
 use magpie_tui::git::Target;
 use magpie_tui::review::{Event, Member, Plan, Stage, Task, TurnId};
-use magpie_tui::ui::{Colours, Ui};
+use magpie_tui::ui::{Colours, Themes, Ui};
 use ratatui::style::{Color, Modifier};
 
 use crate::sample::{SEATS, change, judged, midway, plan, review_of, setup, stage, start_screen, writes};
@@ -120,7 +120,7 @@ fn code_is_highlighted_in_the_terminals_own_palette_and_on_its_own_background() 
 fn without_colour_the_words_are_the_same_and_the_verdict_still_stands_out() {
     let mut window = judged();
     let coloured = window.press("t").text();
-    window.ui = Ui::new(Colours::None);
+    window.ui = Ui::new(Colours::None, Themes::default());
     assert_eq!(window.wait(0).text(), coloured);
     assert!(window.buffer.content.iter().all(|cell| (cell.fg, cell.bg) == (Color::Reset, Color::Reset)));
     assert!(window.cell_of("BLOCK").modifier.contains(Modifier::REVERSED));

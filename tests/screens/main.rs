@@ -1,10 +1,14 @@
 //! The dashboard without a terminal: events and keys go in, and frames and effects come out.
 
+mod chat;
+mod diff;
 mod frames;
+mod history;
 mod keys;
 mod live;
 mod random;
 mod sample;
 mod start;
+mod themes;
 mod triage;
 mod window;

@@ -7,8 +7,9 @@ use magpie_tui::config::{SeatConfig, Severity};
 use magpie_tui::git::Change;
 use magpie_tui::review::{Event, Failure, FailureKind, FindingId, Member, ShardId, Stage, Stance, Task, TurnId};
 
+use crate::history::listed;
 use crate::sample::{
-    answer_queries, change, checks, plan, raises, seat, setup, stage, started, streams, survey, writes,
+    answer_queries, cart, change, checks, plan, raises, seat, setup, stage, started, streams, survey, writes,
 };
 use crate::window::Window;
 
@@ -49,8 +50,17 @@ fn event(random: &mut Rng, seats: usize) -> Event {
     let (by, turn, id) = (random.usize(..seats), random.usize(..6), random.u32(1..6));
     let member = random.choice([seat(by), seat(by), Member::VERIFIER, Member::ANALYZER]).unwrap();
     let stages = [Stage::Questions, Stage::FirstPass, Stage::CrossCheck { round: 2 }, Stage::Judged, Stage::Done];
-    let tasks = [Task::Read { shard: ShardId(0) }, Task::Analyze, Task::Answer { question: text(random) }];
-    match random.u8(..13) {
+    let finding = FindingId(id);
+    let chat = Task::Chat { about: random.bool().then_some(finding), message: text(random) };
+    let tasks = [
+        Task::Read { shard: ShardId(0) },
+        Task::Analyze,
+        Task::Answer { question: text(random) },
+        chat,
+        Task::Revise { finding },
+        Task::Fix { finding },
+    ];
+    match random.u8(..18) {
         0 => stage(random.choice(stages).unwrap()),
         1 | 2 => Event::TurnStarted { turn: TurnId(turn), member, task: random.choice(tasks).unwrap() },
         3 | 4 => raises(by, id, random.choice([Severity::P0, Severity::P2]).unwrap(), &text(random), &text(random)),
@@ -66,6 +76,11 @@ fn event(random: &mut Rng, seats: usize) -> Event {
             turn: TurnId(turn),
             failure: Failure::new(FailureKind::Provider, text(random), &text(random)),
         },
+        10 => Event::FileRevealed { path: "src/cart.rs".into(), lines: cart()[..random.usize(..120)].into() },
+        11 => Event::FixProposed { id: finding, fix: text(random) },
+        12 => Event::FixApplied { id: finding },
+        13 => Event::FixRefused { id: finding, reason: text(random) },
+        14 => Event::TurnFinished { turn: TurnId(turn), reused: false },
         9 => writes(turn, &text(random)),
         _ => streams(turn, &text(random)),
     }
@@ -74,9 +89,11 @@ fn event(random: &mut Rng, seats: usize) -> Event {
 #[test]
 fn nothing_panics_and_no_control_character_reaches_the_screen() {
     let bindings = KEYS.iter().flat_map(|(_, bindings)| *bindings);
-    let keys: Vec<_> =
-        bindings.flat_map(|binding| binding.keys).chain(&["文", "backspace", "t", "enter", "p"]).collect();
-    for seed in 0..24 {
+    let keys: Vec<_> = bindings
+        .flat_map(|binding| binding.keys)
+        .chain(&["文", "backspace", "t", "enter", "p", "v", "v", "h", "t"])
+        .collect();
+    for seed in 0..40 {
         let random = &mut Rng::with_seed(seed);
         let names: Vec<_> = (0..random.usize(1..10)).map(|_| text(random)).collect();
         let seats = names.iter().map(|name| SeatConfig::new(name, name)).collect();
@@ -86,8 +103,10 @@ fn nothing_panics_and_no_control_character_reaches_the_screen() {
         survey.commits.iter_mut().for_each(|commit| commit.subject = text(random));
 
         for step in 0..300 {
-            if step == 70 {
-                let change = Change { title: text(random), notes: vec![text(random)], ..change() };
+            if step >= 70 && window.app.review_screen().is_none() {
+                let mut change = Change { title: text(random), notes: vec![text(random)], ..change() };
+                let lines = change.files.iter_mut().flat_map(|file| &mut file.hunks).flat_map(|hunk| &mut hunk.lines);
+                lines.for_each(|line| line.text += &text(random));
                 window.see([started(change, plan(&names.iter().map(String::as_str).collect::<Vec<_>>()))]);
             }
             let kind = random.choice([
@@ -111,6 +130,8 @@ fn nothing_panics_and_no_control_character_reaches_the_screen() {
                     .press("esc")
                     .tell(Message::Saved { path: text(random).into(), outcome: SaveOutcome::Written }),
                 10 if step < 70 => window.tell(Message::Prepared(Err(Problem::new(text(random), text(random))))),
+                10 => window.enter(random.choice(["/revise", "/take", "/edit", "/drop", "@", "/steer x"]).unwrap()),
+                11 if step < 70 => window.tell(listed(&text(random))),
                 11..20 if step > 70 => window.see([event(random, names.len())]),
                 _ => window.press(keys[random.usize(..keys.len())]),
             };

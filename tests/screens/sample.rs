@@ -6,12 +6,15 @@ use jiff::SignedDuration;
 use magpie_tui::app::{Answer, Effect, Message, Problem, Query, Setup, Survey};
 use magpie_tui::config::{FailOn, SeatConfig, Severity};
 use magpie_tui::context::{Context, Doc, Module};
-use magpie_tui::git::{Branch, Change, ChangedFile, Commit, DiffLine, LineKind, ObjectId, Omission, Side, Target};
+use magpie_tui::git::{
+    Branch, Change, ChangedFile, Commit, DiffLine, Hunk, LineKind, ObjectId, Omission, Side, Target,
+};
 use magpie_tui::providers::Usage;
 use magpie_tui::review::{
     Anchor, Check, Claim, Event, FindingId, Member, Plan, PlannedRole, PlannedSeat, Report, Role, SeatId, Shard,
     ShardId, Stage, Stance, Task, TurnId,
 };
+use magpie_tui::ui::Themes;
 
 use crate::window::{NOON, Window};
 
@@ -24,8 +27,10 @@ pub fn id(number: usize) -> ObjectId {
 pub fn setup() -> Setup {
     Setup {
         repository: "shop".into(),
+        root: "/shop".into(),
         config_file: "~/.config/magpie-tui/config.toml".into(),
         seats: SEATS.map(|name| SeatConfig::new(name, &format!("lab:{name}-1"))).into(),
+        themes: Themes::default().choices(),
         ..Setup::default()
     }
 }
@@ -56,6 +61,22 @@ pub fn survey() -> Survey {
     }
 }
 
+/// The whole of `src/cart.rs`, with its diff laid over it.
+pub fn cart() -> Vec<DiffLine> {
+    let line = |kind, number, text: &str| DiffLine { kind, old: number, new: number, text: text.into() };
+    let lines = (1..=120).flat_map(|number| match number {
+        58 => vec![line(LineKind::Removed, 58, "if coupon.claim() {"), line(LineKind::Added, 58, "if !coupon.used {")],
+        90 => vec![line(LineKind::Removed, 90, "let tax = 19;"), line(LineKind::Added, 90, "let tax = 20;")],
+        _ => vec![line(LineKind::Context, number, &format!("step({number});"))],
+    });
+    lines.collect()
+}
+
+fn cart_hunks() -> Vec<Hunk> {
+    let around = |changed: u32| cart().into_iter().filter(|line| line.new.abs_diff(changed) <= 3).collect();
+    [58, 90].map(|changed| Hunk { heading: "fn apply".into(), lines: around(changed) }).into()
+}
+
 pub fn change() -> Change {
     let file = |path: &str, added, omission| ChangedFile {
         path: path.into(),
@@ -71,7 +92,7 @@ pub fn change() -> Change {
         includes_uncommitted: true,
         files: vec![
             file("Cargo.lock", 90, Some(Omission::LockFile)),
-            file("src/cart.rs", 41, None),
+            ChangedFile { hunks: cart_hunks(), ..file("src/cart.rs", 41, None) },
             file("src/price.rs", 12, None),
         ],
         ..Change::default()
@@ -268,5 +289,6 @@ pub fn judged() -> Window {
         stage(Stage::Judged),
         stage(Stage::Done),
     ]);
+    window.take_effects();
     window
 }

@@ -1,4 +1,4 @@
-use magpie_tui::app::{Clipboard, Effect, Message, SaveOutcome};
+use magpie_tui::app::{Clipboard, Editing, Effect, Message, Problem, SaveOutcome};
 use magpie_tui::config::Severity;
 use magpie_tui::review::{Command, Event, FindingId, Member, Stance, Triage};
 
@@ -90,4 +90,56 @@ fn a_wide_title_is_cut_by_cells_and_a_cursor_past_shrunken_text_is_clamped() {
     assert!(window.text().lines().filter(|row| row.contains('文')).all(|row| row.ends_with(['│', '┃'])));
     window.see([Event::CommentEdited { id: FindingId(1), comment: Some("Short.".into()) }]);
     window.resize(100, 250).press("down").shows("let coupon").shows("Short.");
+}
+
+#[test]
+fn marked_findings_are_dismissed_together_and_come_back_in_one_undo() {
+    let mut window = judged();
+    window.press("t *").shows("2 marked").press("x").shows("Dismiss 2 findings").enter("by design");
+    let dismissed = [1, 2].map(|id| Command::Dismiss { id: FindingId(id), reason: Some("by design".into()) });
+    assert_eq!(window.shows("dismissed 2 · left 0").shows("You dismissed it: by design").take_commands(), dismissed);
+    assert_eq!(window.press("u").take_effects(), [decides(1, Triage::Undecided), decides(2, Triage::Undecided)]);
+}
+
+#[test]
+fn the_list_follows_the_filter_as_it_is_typed() {
+    let mut window = judged();
+    window.press("t /").paste("@cy !p1").shows("Rounding").lacks("Coupon can");
+    assert_eq!(window.press("enter * p").take_effects(), [decides(2, Triage::Queued)]);
+    window.press("/").enter(" nonsense").shows("No finding matches").press("p").shows("No finding is selected.");
+    window.press("esc").shows("Coupon can").shows("p queue");
+}
+
+#[test]
+fn severity_moves_a_step_at_a_time_and_undo_gives_it_back_to_the_models() {
+    let mut window = judged();
+    let sets = |severity| Command::SetSeverity { id: FindingId(1), severity };
+    window.press("t +").shows("P0 Coupon").press("+").shows("from P3 to P0").press("u").shows("P1 Coupon");
+    assert_eq!(window.take_commands(), [sets(Some(Severity::P0)), sets(None)]);
+}
+
+#[test]
+fn one_instruction_rewrites_every_queued_comment() {
+    let mut window = judged();
+    window.press("t p p").take_effects();
+    let revised = [1, 2].map(|id| Command::Revise { id: FindingId(id), instruction: "be brief".into(), apply: true });
+    assert_eq!(window.press("W").enter("be brief").take_commands(), revised);
+}
+
+#[test]
+fn a_fix_can_be_undone_only_once_it_is_in_the_file() {
+    let (mut window, id) = (judged(), FindingId(1));
+    assert_eq!(window.press("t a").take_commands(), [Command::ApplyFix { id }]);
+    window.see([Event::FixRefused { id, reason: "the lines have changed".into() }]).shows("F1: the lines have changed");
+    window.press("u").shows("There is nothing to undo.").see([Event::FixApplied { id }]).shows("fix applied");
+    assert_eq!(window.press("u").take_commands(), [Command::UndoFix { id }]);
+}
+
+#[test]
+fn a_failed_editor_keeps_the_draft() {
+    let mut window = judged();
+    window.press("t e ctrl-u").paste("My words");
+    assert_eq!(window.press("ctrl-g").take_effects(), [Effect::Edit(Editing::Text("My words".into()))]);
+    window.tell(Message::Edited(Err(Problem::new("it failed", "")))).shows("it failed").shows("My words");
+    window.tell(Message::Edited(Ok("Better words\n".into()))).shows("Better words").lacks("My words");
 }

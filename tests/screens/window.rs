@@ -4,8 +4,8 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use jiff::{SignedDuration, Timestamp};
 use magpie_tui::app::{App, Effect, Message, Setup};
 use magpie_tui::git::Target;
-use magpie_tui::review::{Event, Record};
-use magpie_tui::ui::{Colours, Ui};
+use magpie_tui::review::{Command, Event, Record};
+use magpie_tui::ui::{Colours, Themes, Ui};
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
@@ -23,7 +23,8 @@ pub struct Window {
 impl Window {
     pub fn open(setup: Setup, target: Option<Target>) -> Self {
         let (app, effects) = App::open(setup, target, NOON);
-        let mut window = Self { app, ui: Ui::new(Colours::Palette), buffer: Buffer::default(), effects };
+        let mut window =
+            Self { app, ui: Ui::new(Colours::Palette, Themes::default()), buffer: Buffer::default(), effects };
         window.resize(100, 28);
         window
     }
@@ -69,7 +70,20 @@ impl Window {
     }
 
     pub fn take_effects(&mut self) -> Vec<Effect> {
-        std::mem::take(&mut self.effects).into_iter().filter(|effect| !matches!(effect, Effect::Ask(_))).collect()
+        std::mem::take(&mut self.effects)
+            .into_iter()
+            .filter(|effect| !matches!(effect, Effect::Ask(_) | Effect::ListSessions))
+            .collect()
+    }
+
+    /// The commands among the effects.
+    pub fn take_commands(&mut self) -> Vec<Command> {
+        let sent = |effect| if let Effect::Send(command) = effect { Some(command) } else { None };
+        self.take_effects().into_iter().filter_map(sent).collect()
+    }
+
+    pub fn enter(&mut self, text: &str) -> &mut Self {
+        self.paste(text).press("enter")
     }
 
     pub fn text(&self) -> String {

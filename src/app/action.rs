@@ -1,0 +1,124 @@
+//! What keys do. The config names an action by its variant, so renaming one breaks keymaps.
+
+use super::Motion;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Move(Motion),
+    Start(StartAction),
+    Live(LiveAction),
+    Triage(TriageAction),
+    Diff(DiffAction),
+    Chat(ChatAction),
+    History(HistoryAction),
+    Review(ReviewAction),
+    Dialog(DialogAction),
+    Help,
+    Themes,
+    ToggleMouse,
+    Suspend,
+    Quit,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum StartAction {
+    AddKey,
+    AddEndpoint,
+    Demo,
+    Choose,
+    SwitchBox,
+    ToggleSeat,
+    CycleDepth,
+    ToggleDisk,
+    Instruct,
+    Refresh,
+    History,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LiveAction {
+    NextPane,
+    PreviousPane,
+    /// The digit that was pressed names the pane.
+    Jump,
+    ToggleRoles,
+    StopSeat,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TriageAction {
+    Queue,
+    Edit,
+    EditOutside,
+    Discuss,
+    Skip,
+    Dismiss,
+    Fix,
+    Raise,
+    Lower,
+    Add,
+    Mark,
+    MarkAll,
+    Filter,
+    Restyle,
+    Undo,
+    ToggleRefuted,
+    SwitchPane,
+    Export,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ReviewAction {
+    Triage,
+    Overview,
+    Diff,
+    Back,
+    Zoom,
+    Submit,
+    Stop,
+    New,
+    Chat,
+    Retry,
+    Again,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum DialogAction {
+    Accept,
+    Cancel,
+    Copy,
+    Save,
+    Clear,
+    BreakLine,
+    Editor,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum DiffAction {
+    Open,
+    NextHunk,
+    PreviousHunk,
+    NextFile,
+    PreviousFile,
+    NextFinding,
+    PreviousFinding,
+    ToggleSplit,
+    WholeFile,
+    AddFinding,
+    Editor,
+    SwitchPane,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ChatAction {
+    Send,
+    Complete,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum HistoryAction {
+    Open,
+    Remove,
+    ToggleAll,
+    Back,
+}

@@ -1,0 +1,57 @@
+//! What the user is told of an event, beyond what the screen comes to show.
+
+use super::{Action, App, Effect, Flash, Overlay, ReviewAction, Screen, TriageAction};
+use crate::config::Notify;
+use crate::review::{Event, Halt, Record, Stage, Task, TurnId};
+
+impl App {
+    pub(super) fn witness(&mut self, record: &Record) -> Option<Effect> {
+        let Screen::Review(screen) = &mut self.screen else {
+            self.begin(record);
+            return None;
+        };
+        screen.apply(record);
+        // A saved session is replayed as it opens.
+        if record.at < screen.opened {
+            return None;
+        }
+        let (review, key) = (&screen.review, |action| self.keymap.key_for(action));
+        self.flash = Some(match &record.event {
+            Event::StageEntered { stage: Stage::Done } if review.halt != Some(Halt::Stopped) => {
+                return match self.notify {
+                    Notify::Bell => Some(Effect::Ring),
+                    Notify::Desktop => {
+                        Some(Effect::Announce(format!("magpie: {} · {}", review.verdict()?, review.summary())))
+                    }
+                    Notify::Off => None,
+                };
+            }
+            Event::FixApplied { id } => {
+                screen.triage.note_fix(*id, true);
+                let [undo, again] = [Action::Triage(TriageAction::Undo), Action::Review(ReviewAction::Again)].map(key);
+                Flash::Done(format!(
+                    "Applied the fix for {id}. {undo} takes it back, and {again} reviews what changed."
+                ))
+            }
+            Event::FixUndone { id } => {
+                screen.triage.note_fix(*id, false);
+                Flash::Done(format!("Took back the fix for {id}."))
+            }
+            Event::FixProposed { id, .. } => {
+                Flash::Done(format!("{id} has a fix to read. {} applies it.", key(Action::Triage(TriageAction::Fix))))
+            }
+            Event::FixRefused { id, reason } => Flash::Failed(format!("{id}: {reason}")),
+            Event::PanelSteered { .. } => Flash::Done("The panel has that for its next turns.".to_owned()),
+            Event::TurnFailed { turn: TurnId(turn), failure } if !matches!(self.overlay, Some(Overlay::Chat)) => {
+                match review.turns.get(*turn)?.task {
+                    Task::Revise { finding } => {
+                        Flash::Failed(format!("{finding} was not rewritten: {}", failure.message))
+                    }
+                    _ => return None,
+                }
+            }
+            _ => return None,
+        });
+        None
+    }
+}

@@ -1,0 +1,85 @@
+//! Which keys are active together.
+
+/// Where a key applies. Several scopes are active at once, and the first that binds a key gets it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    Modes,
+    Panel,
+    Start,
+    Vacant,
+    History,
+    Picker,
+    Live,
+    Questions,
+    Triage,
+    Diff,
+    Overview,
+    Review,
+    Chat,
+    Queue,
+    Help,
+    Themes,
+    Prompt,
+    Paragraphs,
+    Typing,
+    Confirm,
+    Waiting,
+    Notice,
+    Moving,
+    Screens,
+    Everywhere,
+}
+
+impl Scope {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Modes | Self::Panel | Self::Start | Self::Vacant => "Start screen",
+            Self::History => "History",
+            Self::Chat => "Chat",
+            Self::Picker => "Pickers",
+            Self::Live => "Live",
+            Self::Questions => "Questions for the analyzer",
+            Self::Triage => "Triage",
+            Self::Diff => "Diff",
+            Self::Help => "Help",
+            Self::Themes => "Themes",
+            Self::Overview => "Overview",
+            Self::Review => "During a review",
+            Self::Queue => "The queue",
+            Self::Prompt | Self::Paragraphs | Self::Typing => "Typing",
+            Self::Confirm | Self::Waiting | Self::Notice => "Dialogs",
+            Self::Moving => "Moving",
+            Self::Screens | Self::Everywhere => "General",
+        }
+    }
+}
+
+/// The scopes of whatever has the focus, nearest first. [`Scope::Everywhere`] lies under each.
+pub(super) mod stack {
+    use super::Scope::{self, *};
+
+    pub const VACANT: &[Scope] = &[Vacant, Modes, Start, Moving, Screens];
+    pub const MODES: &[Scope] = &[Modes, Start, Moving, Screens];
+    pub const PANEL: &[Scope] = &[Panel, Start, Moving, Screens];
+    pub const QUESTIONS: &[Scope] = &[Questions, Typing];
+    pub const LIVE: &[Scope] = &[Live, Review, Moving, Screens];
+    pub const TRIAGE: &[Scope] = &[Triage, Review, Moving, Screens];
+    pub const DIFF: &[Scope] = &[Diff, Review, Moving, Screens];
+    pub const OVERVIEW: &[Scope] = &[Overview, Review, Moving, Screens];
+    pub const HISTORY: &[Scope] = &[History, Moving, Screens];
+    pub const CHAT: &[Scope] = &[Chat, Paragraphs, Typing];
+    pub const PICKER: &[Scope] = &[Picker, Typing];
+    pub const HELP: &[Scope] = &[Help, Typing];
+    pub const THEMES: &[Scope] = &[Themes, Moving];
+    pub const LINE: &[Scope] = &[Prompt, Typing];
+    pub const PARAGRAPHS: &[Scope] = &[Prompt, Paragraphs, Typing];
+    pub const WAITING: &[Scope] = &[Waiting];
+    pub const CONFIRM: &[Scope] = &[Confirm];
+    pub const QUEUE: &[Scope] = &[Queue, Notice, Moving];
+    pub const NOTICE: &[Scope] = &[Notice];
+
+    pub const ALL: &[&[Scope]] = &[
+        VACANT, MODES, PANEL, QUESTIONS, LIVE, TRIAGE, DIFF, OVERVIEW, HISTORY, CHAT, PICKER, HELP, THEMES, LINE,
+        PARAGRAPHS, WAITING, CONFIRM, QUEUE, NOTICE,
+    ];
+}

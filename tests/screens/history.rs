@@ -1,0 +1,55 @@
+use magpie_tui::app::{Effect, Message, Request, Subject};
+use magpie_tui::git::Target;
+use magpie_tui::review::sessions::{Listing, Summary};
+use magpie_tui::review::{Event, Halt, Resume, Verdict};
+
+use crate::sample::{judged, start_screen};
+use crate::window::{NOON, Window};
+
+pub fn listed(title: &str) -> Message {
+    let listing = |id: &str, repository: &str, verdict| {
+        let summary = Summary {
+            repository: repository.into(),
+            title: format!("{title} {id}"),
+            started: NOON,
+            verdict,
+            findings: 7,
+            undecided: 3,
+        };
+        Listing { id: id.into(), summary: Ok(summary) }
+    };
+    Message::Listed(vec![
+        listing("one", "/shop", Some(Verdict::Block)),
+        listing("two", "/mill", None),
+        listing("three", "/shop", None),
+    ])
+}
+
+fn reopened(window: &mut Window) -> Subject {
+    match &window.take_effects()[..] {
+        [.., Effect::Prepare(Request { subject, .. })] => subject.clone(),
+        other => panic!("nothing was prepared: {other:?}"),
+    }
+}
+
+#[test]
+fn saved_reviews_of_this_repository_are_listed_opened_and_removed() {
+    let mut window = start_screen();
+    window.tell(listed("review")).shows("Recent").shows("3 of 7 left to triage").lacks("review two");
+    window.press("h a").shows("mill › review two").press("a j").shows("cut short");
+    assert_eq!(window.press("x n x y").take_effects(), [Effect::RemoveSession("three".into())]);
+    assert_eq!(reopened(window.press("enter")), Subject::Session(Resume { session: "three".into(), retry: false }));
+}
+
+#[test]
+fn retrying_resumes_the_session_and_needs_something_unfinished() {
+    let mut window = judged();
+    window.press("r").shows("No seat failed").see([Event::ReviewHalted { halt: Halt::Stopped }]);
+    assert_eq!(window.press("r").effects[0], Effect::Close);
+    assert_eq!(reopened(&mut window), Subject::Session(Resume { session: "sample".into(), retry: true }));
+}
+
+#[test]
+fn reviewing_again_repeats_the_request() {
+    assert_eq!(reopened(judged().press("R")), Subject::Target(Target::Likeliest));
+}
