@@ -11,11 +11,11 @@ use crate::config::{Depth, FailOn};
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Subcommand>,
+    /// Also log requests, replies and tool calls, with keys masked
+    #[arg(long, global = true)]
+    pub debug: bool,
     #[command(flatten)]
     pub panel: PanelArgs,
-    /// Also log requests, replies and tool calls, with keys masked
-    #[arg(long, global = true, help_heading = "Options")]
-    pub debug: bool,
 }
 
 #[derive(clap::Subcommand)]

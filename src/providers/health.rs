@@ -27,7 +27,7 @@ impl Registry {
         };
         if named.settings.kind.is_agent() {
             let version = probe(&named.settings).await.map_err(|error| Problem::new(&error, error.hint()))?;
-            return Ok(format!("{version} is installed; its login was not tried"));
+            return Ok(format!("installed ({version}); its login was not tried"));
         }
         let listed =
             list_models(&named.provider, &named.settings).await.map_err(|error| Problem::new(&error, error.hint()))?;
