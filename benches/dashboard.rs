@@ -1,6 +1,6 @@
 //! Times the dashboard as a person meets it: the built program, on a terminal, against a model server on loopback.
 //!
-//! Run it with `cargo bench --bench dashboard`. It reads `/proc`, so it needs Linux.
+//! Run it with `cargo bench --bench dashboard`, and name groups after `--` to run only those. It reads `/proc`, so it needs Linux.
 
 #[cfg(target_os = "linux")]
 #[path = "../tests/binary/pty.rs"]
@@ -28,15 +28,25 @@ mod linux {
     const RUNS: usize = 9;
 
     pub fn measure() {
-        first_frame("2 files", &Scratch::edited());
-        first_frame("50,000 files", &with_many_files());
-        first_output();
-        filtering();
-        streaming("an empty transcript", 0);
-        streaming("1 MB in each transcript", 1 << 20);
-        big_diff();
-        many_findings();
-        idling();
+        let groups: [(&str, fn()); 7] = [
+            ("start", || {
+                first_frame("2 files", &Scratch::edited());
+                first_frame("50,000 files", &with_many_files());
+            }),
+            ("output", first_output),
+            ("picker", filtering),
+            ("streaming", || {
+                streaming("an empty transcript", 0);
+                streaming("1 MB in each transcript", 1 << 20);
+            }),
+            ("diff", big_diff),
+            ("findings", many_findings),
+            ("idle", idling),
+        ];
+        let named: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+        let wanted =
+            groups.into_iter().filter(|(name, _)| named.is_empty() || named.iter().any(|wanted| wanted == name));
+        wanted.for_each(|(_, run)| run());
     }
 
     fn open(scratch: &Scratch, args: &[&str]) -> Pty {

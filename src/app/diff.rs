@@ -1,5 +1,7 @@
 //! The diff view: a cursor in the whole change, and the tree of its files.
 
+use std::path::Path;
+
 use super::diff_rows::{self, Opened};
 use super::{
     Block, DiffAction, DiffRow, Editing, Field, Motion, Overlay, Pane, Purpose, RowKind, Spot, Step, Viewport,
@@ -157,7 +159,10 @@ impl DiffView {
                     .chain(file.lines())
                     .next()
                     .map_or(1, |line| line.new.max(1));
-                return Some(Step::Edit(Editing::File { path: file.path.clone(), line }));
+                return Some(Step::Edit(Editing::File {
+                    path: Path::new(&review.change.repository).join(&file.path),
+                    line,
+                }));
             }
             _ => self.jump(self.destination(action)?),
         }

@@ -125,6 +125,8 @@ fn gap(kinds: &mut Vec<RowKind>, file: &ChangedFile, hunk: usize, whole: Option<
     if file.hunks.is_empty() || matches!(file.edit, FileEdit::Added | FileEdit::Deleted) {
         return;
     }
+    // A file that could not be read comes back empty, and its lines stay hidden.
+    let whole = whole.filter(|lines| !lines.is_empty());
     let after = |line: &DiffLine| line.new + u32::from(line.kind != LineKind::Removed);
     let start = file.hunks[..hunk].last().and_then(|above| above.lines.last()).map_or(1, after);
     let below = file.hunks.get(hunk).and_then(|below| below.lines.first()).map(|line| line.new);

@@ -71,7 +71,7 @@ pub enum Effect {
 pub enum Editing {
     /// A file of the repository, as it is on disk.
     File {
-        path: String,
+        path: PathBuf,
         line: u32,
     },
     Text(String),

@@ -23,6 +23,7 @@ mod review;
 mod scope;
 mod scroll;
 mod start;
+mod step;
 mod triage;
 
 use std::path::PathBuf;
@@ -48,12 +49,13 @@ pub use review::{ReviewScreen, View};
 pub use scope::Scope;
 pub use scroll::{Motion, Pane, Scroll, Viewport};
 pub use start::{Mode, StartScreen};
+use step::Step;
 pub use triage::TriageView;
 
 use crate::config::{Notify, SeatConfig, Settings};
 use crate::git::Target;
 pub use crate::providers::Problem;
-use crate::review::{Command, Event, FindingId, Plan, Record, Resume, Review};
+use crate::review::{Event, Plan, Record, Resume, Review};
 
 /// What the dashboard knows before it has read anything.
 #[derive(Debug, Clone, Default)]
@@ -121,24 +123,6 @@ pub enum Parting {
     Reviewed(Box<Review>),
     Idle,
     ForTheDemo,
-}
-
-/// What a screen asks of the app.
-#[derive(Debug)]
-enum Step {
-    Open(Overlay),
-    /// Opens a prompt, and hands its text to the user's editor at once.
-    OpenOutside(Overlay),
-    Show(Screen),
-    Discuss(FindingId),
-    Refuse(&'static str),
-    Prepare(Request),
-    Resume(Resume),
-    Send(Vec<Command>),
-    /// Asks the question only if there is something to lose.
-    Leave(Question),
-    Edit(Editing),
-    Demo,
 }
 
 impl App {
@@ -266,62 +250,6 @@ impl App {
             _ => None,
         };
         self.start.queries(picker).into_iter().map(Effect::Ask).chain(self.history.query()).collect()
-    }
-
-    fn take(&mut self, step: Option<Step>) -> Vec<Effect> {
-        match step {
-            None => Vec::new(),
-            Some(Step::Open(overlay)) => {
-                self.overlay = Some(overlay);
-                Vec::new()
-            }
-            Some(Step::OpenOutside(overlay)) => {
-                self.overlay = Some(overlay);
-                self.in_dialog(action::DialogAction::Editor)
-            }
-            Some(Step::Show(screen)) => {
-                self.screen = screen;
-                Vec::new()
-            }
-            Some(Step::Discuss(id)) => {
-                let step = self.discuss(id);
-                self.take(step)
-            }
-            Some(Step::Refuse(reason)) => {
-                self.flash = Some(Flash::Refused(reason));
-                Vec::new()
-            }
-            Some(Step::Resume(resume)) => {
-                let earlier = self.request.take().filter(|_| self.review_screen().is_some());
-                let effects = self.agree(Question::Rerun(self.start.request(Subject::Session(resume))));
-                self.request = earlier;
-                effects
-            }
-            Some(Step::Prepare(request)) => {
-                self.request = Some(request.clone());
-                self.overlay = Some(Overlay::Preparing);
-                vec![Effect::Prepare(request)]
-            }
-            Some(Step::Send(commands)) => {
-                if let Screen::Review(screen) = &mut self.screen {
-                    commands.iter().for_each(|command| screen.anticipate(command, self.now));
-                }
-                commands.into_iter().map(Effect::Send).collect()
-            }
-            Some(Step::Edit(editing)) => vec![Effect::Edit(editing)],
-            Some(Step::Demo) => {
-                self.wants_demo = true;
-                vec![Effect::Quit]
-            }
-            Some(Step::Leave(question)) => {
-                let would_lose =
-                    |screen: &ReviewScreen| screen.is_running() || screen.triage.unexported(&screen.review) > 0;
-                match self.review_screen().is_some_and(would_lose) {
-                    true => self.take(Some(Step::Open(Overlay::Confirm(question)))),
-                    false => self.agree(question),
-                }
-            }
-        }
     }
 
     fn prepared(&mut self, outcome: Result<Arc<Plan>, Problem>) -> Vec<Effect> {

@@ -121,6 +121,12 @@ impl TriageView {
                 Some("Its fix is being written.")
             }
             (Undo, _) if self.history.is_empty() => Some("There is nothing to undo."),
+            // The new comment would land on top of the old one that came back.
+            (Undo | Restyle, _)
+                if review.turns.iter().any(|turn| turn.is_running() && matches!(turn.task, Task::Revise { .. })) =>
+            {
+                Some("A comment is still being rewritten.")
+            }
             (Export | Restyle, _) if queue(review).is_empty() => Some("The queue is empty. Queue a finding first."),
             (ToggleRefuted, _) if !review.findings().any(is_refuted) => Some("No finding has been refuted."),
             _ => None,

@@ -14,8 +14,8 @@ pub enum Outcome {
     Ended,
 }
 
-pub async fn run(editing: Editing, root: &Path, signals: &mut Signals) -> Outcome {
-    let mut edit = std::pin::pin!(edit(editing, root));
+pub async fn run(editing: Editing, signals: &mut Signals) -> Outcome {
+    let mut edit = std::pin::pin!(edit(editing));
     loop {
         tokio::select! {
             biased;
@@ -32,12 +32,13 @@ pub async fn run(editing: Editing, root: &Path, signals: &mut Signals) -> Outcom
     }
 }
 
-async fn edit(editing: Editing, root: &Path) -> Option<Message> {
+async fn edit(editing: Editing) -> Option<Message> {
     match editing {
-        Editing::File { path, .. } if !root.join(&path).is_file() => {
-            Some(Message::Failed(Problem::new(format!("{path} is not on disk"), "Check out the change to edit it.")))
-        }
-        Editing::File { path, line } => open(&root.join(path), Some(line)).await.err().map(Message::Failed),
+        Editing::File { path, .. } if !path.is_file() => Some(Message::Failed(Problem::new(
+            format!("{} is not on disk", path.display()),
+            "Check out the change to edit it.",
+        ))),
+        Editing::File { path, line } => open(&path, Some(line)).await.err().map(Message::Failed),
         Editing::Text(text) => Some(Message::Edited(rewrite(&text).await)),
     }
 }

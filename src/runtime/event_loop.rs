@@ -72,7 +72,7 @@ impl EventLoop<'_> {
 
     async fn edit(&mut self, editing: Editing, signals: &mut Signals) -> Flow {
         self.terminal.leave()?;
-        let editing::Outcome::Closed(message) = editing::run(editing, self.work.root(), signals).await else {
+        let editing::Outcome::Closed(message) = editing::run(editing, signals).await else {
             return Ok(Break(()));
         };
         self.terminal.enter()?;

@@ -1,7 +1,6 @@
 //! Everything that runs behind the screen: the review, and short jobs on other threads.
 
 use std::future::pending;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -59,10 +58,6 @@ impl Work {
 
     pub fn prepare(&mut self, request: Request) {
         self.preparing = Some(self.spawn(|launch| Done::Prepared(Box::new(queries::prepare(request, launch)))));
-    }
-
-    pub fn root(&self) -> &Path {
-        &self.launch.repo.root
     }
 
     pub fn adopt(&mut self, launch: Launch) {

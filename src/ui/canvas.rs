@@ -14,6 +14,8 @@ pub struct Canvas<'a> {
     pub theme: &'a Theme,
     pub keymap: &'a Keymap,
     pub shows_jokes: bool,
+    /// The chat takes every key, so the screen above it points to none.
+    pub is_chatting: bool,
     pub now: Timestamp,
     pub viewports: Vec<Viewport>,
 }
@@ -40,6 +42,9 @@ pub const PADDING: Margin = Margin::new(2, 1);
 impl Canvas<'_> {
     /// A key and what it does, for text that points to it.
     pub fn pointer(&self, action: Action, what: &str) -> Spans {
+        if self.is_chatting {
+            return Vec::new();
+        }
         vec![self.theme.accent.on(self.keymap.key_for(action)), self.theme.muted.on(format!(" {what}"))]
     }
 

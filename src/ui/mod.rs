@@ -88,6 +88,7 @@ impl Ui {
             theme,
             keymap: &app.keymap,
             shows_jokes: app.shows_jokes,
+            is_chatting: matches!(app.overlay, Some(Overlay::Chat)),
             now: app.now,
             viewports: Vec::new(),
         };
@@ -106,7 +107,7 @@ impl Ui {
                 start::draw(&mut canvas, above, &app.start);
             }
             Screen::History => history::draw(&mut canvas, area, &app.history),
-            Screen::Review(screen) if matches!(app.overlay, Some(Overlay::Chat)) => {
+            Screen::Review(screen) if canvas.is_chatting => {
                 let drawer = (usize::from(area.height) / 2).max(LEAST_DRAWER_ROWS);
                 chat::draw(&mut canvas, take_bottom(&mut area, drawer), app, screen, &mut self.laid_out.transcripts);
                 self.laid_out.draw_review(&mut canvas, area, screen);

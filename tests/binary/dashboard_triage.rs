@@ -20,6 +20,7 @@ fn raised() -> String {
 fn panel(reads: impl Fn(&str) -> Reply + Send + Sync + 'static) -> (Scratch, Server) {
     let server = Server::start(move |request| match request.question() {
         asked if asked.contains("in French") => Reply::text("Division par zéro."),
+        asked if asked.contains("one fenced block") => Reply::text("```rust\nlet a101 = checked(101);\n```"),
         _ if request.said_by("system").concat().contains("talking with you") => {
             Reply::text("The divisor is a literal.")
         }
@@ -100,4 +101,34 @@ fn the_history_reopens_a_review_with_its_triage_and_a_kept_theme_is_saved() {
     assert_eq!(server.requests().len(), 0);
     pty.send("Tj\r");
     wait_until("the theme is saved", || scratch.sh("cat ../config.toml").contains("theme = \"midnight\""));
+}
+
+#[test]
+fn a_finding_of_ones_own_gets_a_fix_from_a_seat_and_the_queue_is_restyled() {
+    let (scratch, _server) = finishing_panel();
+    let mut pty = review(&scratch, "false");
+    pty.wait_for("n new").send("tvjaP1 Unchecked load\r").wait_for("you raised it");
+    pty.send("n\r").wait_for("F2 · a.rs:101").send("a").wait_for("+ let a101 = checked(101);");
+    pty.send("a").wait_for("Applied the fix");
+    assert!(scratch.sh("cat a.rs").contains("let a101 = checked(101);\nlet a102"));
+    pty.send("ppWin French\r").wait_for("Division par zéro.");
+}
+
+#[test]
+fn the_config_sets_the_keys_the_mouse_and_the_notice() {
+    let (scratch, server) = finishing_panel();
+    scratch.seat(&server, &["a"], "[defaults]\nmouse = false\nnotify = \"desktop\"\n[keys]\nreview.diff = [\"f2\"]");
+    let mut pty = review(&scratch, "false");
+    pty.wait_until("a notice", |pty| String::from_utf8_lossy(&pty.written).contains("\x1b]9;magpie: PASS"));
+    pty.wait_for("f2 diff").send("\x1bOQ").wait_for("96 hidden lines");
+    assert_eq!(pty.terminal.screen().mouse_protocol_mode(), vt100::MouseProtocolMode::None);
+}
+
+#[test]
+fn a_key_with_two_meanings_is_reported_before_the_dashboard_opens() {
+    let scratch = Scratch::edited();
+    scratch.configure("mock = true\n[keys]\ntriage.skip = [\"q\"]\n");
+    let mut pty = Pty::spawn(&scratch.command(&[]), 200, 40);
+    assert_ne!(pty.wait_for_exit(), 0);
+    pty.wait_for("line 3: `q` is both `triage.skip` and `screens.quit`").wait_for("docs/keys.md");
 }

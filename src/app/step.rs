@@ -1,0 +1,75 @@
+//! What a screen asks of the app, and how the app does it.
+
+use super::action::DialogAction;
+use super::{App, Editing, Effect, Flash, Overlay, Question, Request, ReviewScreen, Screen, Subject};
+use crate::review::{Command, FindingId, Resume};
+
+#[derive(Debug)]
+pub(super) enum Step {
+    Open(Overlay),
+    /// Opens a prompt, and hands its text to the user's editor at once.
+    OpenOutside(Overlay),
+    Show(Screen),
+    Discuss(FindingId),
+    Refuse(&'static str),
+    Prepare(Request),
+    Resume(Resume),
+    Send(Vec<Command>),
+    /// Asks the question only if there is something to lose.
+    Leave(Question),
+    Edit(Editing),
+    Demo,
+}
+
+impl App {
+    pub(super) fn take(&mut self, step: Option<Step>) -> Vec<Effect> {
+        step.map(|step| self.follow(step)).unwrap_or_default()
+    }
+
+    fn follow(&mut self, step: Step) -> Vec<Effect> {
+        match step {
+            Step::Open(overlay) => self.overlay = Some(overlay),
+            Step::Show(screen) => self.screen = screen,
+            Step::Refuse(reason) => self.flash = Some(Flash::Refused(reason)),
+            Step::Edit(editing) => return vec![Effect::Edit(editing)],
+            Step::OpenOutside(overlay) => {
+                self.overlay = Some(overlay);
+                return self.in_dialog(DialogAction::Editor);
+            }
+            Step::Discuss(id) => {
+                let opening = self.discuss(id);
+                return self.take(opening);
+            }
+            Step::Prepare(request) => {
+                (self.request, self.overlay) = (Some(request.clone()), Some(Overlay::Preparing));
+                return vec![Effect::Prepare(request)];
+            }
+            Step::Resume(resume) => {
+                // A retry is still the review that was asked for, and so can be asked for again.
+                let request = self.request.take().filter(|_| resume.retry);
+                let effects = self.agree(Question::Rerun(self.start.request(Subject::Session(resume))));
+                self.request = request;
+                return effects;
+            }
+            Step::Send(commands) => {
+                if let Screen::Review(screen) = &mut self.screen {
+                    commands.iter().for_each(|command| screen.anticipate(command, self.now));
+                }
+                return commands.into_iter().map(Effect::Send).collect();
+            }
+            Step::Demo => {
+                self.wants_demo = true;
+                return vec![Effect::Quit];
+            }
+            Step::Leave(question) => {
+                let would_lose =
+                    |screen: &ReviewScreen| screen.is_running() || screen.triage.unexported(&screen.review) > 0;
+                match self.review_screen().is_some_and(would_lose) {
+                    true => self.overlay = Some(Overlay::Confirm(question)),
+                    false => return self.agree(question),
+                }
+            }
+        }
+        Vec::new()
+    }
+}
