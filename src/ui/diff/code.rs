@@ -13,13 +13,37 @@ use crate::ui::wrap::{Row, Spans, blanks, hang, width_of};
 
 /// After a jump, the grammar starts this far above. Scrolling carries its state on, and so is exact.
 const RUN_UP: usize = 40;
-const MAX_REMEMBERED_LINES: usize = 3_000;
+const FRAMES_REMEMBERED: u64 = 16;
 /// The rest of a longer line is left to the editor.
 const MAX_LINE_CELLS: usize = 600;
 
-/// Parsed lines, by file, block, whether on the old side, and index.
+/// File, block, whether on the old side, and index.
+type LineKey = (usize, Block, bool, usize);
+
+/// Parsed lines, each with the last frame that needed it.
 #[derive(Default)]
-pub struct Colouring(HashMap<(usize, Block, bool, usize), Rc<ParsedLine>>);
+pub struct Colouring {
+    lines: HashMap<LineKey, (Rc<ParsedLine>, u64)>,
+    frame: u64,
+}
+
+impl Colouring {
+    /// Forgets a few lines every frame, because freeing thousands at once takes longer than a frame may.
+    pub fn start_frame(&mut self) {
+        self.frame += 1;
+        self.lines.retain(|_, (_, needed)| self.frame - *needed <= FRAMES_REMEMBERED);
+    }
+
+    fn recall(&mut self, key: LineKey) -> Option<Rc<ParsedLine>> {
+        let (parsed, needed) = self.lines.get_mut(&key)?;
+        *needed = self.frame;
+        Some(Rc::clone(parsed))
+    }
+
+    fn remember(&mut self, key: LineKey, parsed: &Rc<ParsedLine>) {
+        self.lines.insert(key, (Rc::clone(parsed), self.frame));
+    }
+}
 
 pub struct Source<'a> {
     pub file: usize,
@@ -76,22 +100,18 @@ impl Painter<'_> {
 
     /// Each side has a parser of its own, because neither side's lines make sense among the other's.
     fn syntax(&mut self, index: usize) -> Spans {
-        let (Source { file, path, block, lines }, known) = (&self.source, &mut self.colouring.0);
+        let (Source { file, path, block, lines }, known) = (&self.source, &mut *self.colouring);
         let side = if lines[index].kind == LineKind::Removed { Side::Old } else { Side::New };
         let key = |index| (*file, *block, side == Side::Old, index);
-        if known.len() > MAX_REMEMBERED_LINES {
-            known.retain(|(other, _, _, line), _| other == file && line.abs_diff(index) < 4 * RUN_UP);
-        }
         let on_side = (index.saturating_sub(RUN_UP)..=index).filter(|line| lines[*line].number(side).is_some());
-        let resumed = on_side.clone().rev().find_map(|line| Some((line, Rc::clone(known.get(&key(line))?))));
+        let resumed = on_side.clone().rev().find_map(|line| Some((line, known.recall(key(line))?)));
         let first = resumed.as_ref().map_or(0, |(line, _)| line + 1);
         let Some(mut last) = resumed.map(|(_, parsed)| parsed).or_else(|| ParsedLine::before(path).map(Rc::new)) else {
             return vec![self.theme.text.on(shown(&lines[index]))];
         };
         for line in on_side.filter(|line| *line >= first) {
-            last = Rc::clone(
-                known.entry(key(line)).or_insert_with(|| Rc::new(self.theme.syntax.parse(&shown(&lines[line]), &last))),
-            );
+            last = Rc::new(self.theme.syntax.parse(&shown(&lines[line]), &last));
+            known.remember(key(line), &last);
         }
         last.spans.clone()
     }

@@ -35,6 +35,7 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, screen: &ReviewScreen, colourin
     labels.top_right = vec![theme.muted.on(format!("file {} of {}", current.file + 1, review.change.files.len()))];
     let inner = canvas.frame(area, labels);
     let (width, height) = (usize::from(inner.width), usize::from(inner.height));
+    colouring.start_frame();
     let mut lay_out = |index: usize| rows_of(diff.rows[index], screen, width, colouring, theme);
 
     // From the cursor upwards as far as the old top or the room allows, and then downwards.
