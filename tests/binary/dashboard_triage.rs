@@ -80,6 +80,15 @@ fn a_fix_is_applied_undone_and_found_fixed_by_the_next_review() {
 }
 
 #[test]
+fn a_finding_that_outlives_an_edit_is_still_there_in_the_next_review() {
+    let (scratch, _server) = finishing_panel();
+    let mut pty = review(&scratch, "false");
+    pty.wait_for("n new");
+    scratch.replace("a.rs", "load(20)", "load(21)");
+    pty.send("R").wait_for("still there · Divides by zero");
+}
+
+#[test]
 fn a_stopped_seat_is_retried_in_the_same_session() {
     let has_hung = Arc::new(AtomicBool::new(false));
     let (scratch, _server) = panel(move |_| match has_hung.swap(true, Ordering::SeqCst) {

@@ -63,3 +63,8 @@ fn a_finding_of_ones_own_quotes_the_line_of_the_cursor() {
     assert_eq!((claim.severity, claim.line, claim.quote.as_deref()), (Severity::P1, Some(90), Some("let tax = 20;")));
     assert_eq!([&claim.title, &claim.body], ["Wrong rate", "It is 19 here."]);
 }
+
+#[test]
+fn a_jump_does_not_scroll_a_diff_that_fits() {
+    judged().resize(120, 40).press("v } }").shows("━━ Cargo.lock").lacks("┃");
+}

@@ -5,6 +5,8 @@ mod note;
 mod tree;
 mod words;
 
+use std::collections::VecDeque;
+
 use ratatui::layout::{Margin, Rect};
 
 pub use code::Colouring;
@@ -38,24 +40,24 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, screen: &ReviewScreen, colourin
     colouring.start_frame();
     let mut lay_out = |index: usize| rows_of(diff.rows[index], screen, width, colouring, theme);
 
-    // From the cursor upwards as far as the old top or the room allows, and then downwards.
-    let mut shown = vec![lay_out(diff.cursor)];
+    // Outwards from the cursor: up as far as the old top, then down, then up again if the diff ends above the bottom.
+    let mut shown = VecDeque::from([lay_out(diff.cursor)]);
     let (mut top, mut used) = (diff.cursor, shown[0].len());
     let ahead = LOOK_AHEAD.min(diff.rows.len() - 1 - diff.cursor);
-    let is_near_end = diff.rows.len() - diff.top.min(diff.cursor) < height / 2;
-    while top > 0 && (top > diff.top || is_near_end && used < height / 2) {
-        let rows = lay_out(top - 1);
-        if used + rows.len() + ahead > height {
-            break;
+    for (highest, kept_free) in [(diff.top, ahead), (0, 0)] {
+        while top > highest && used < height {
+            let rows = lay_out(top - 1);
+            if used + rows.len() + kept_free > height {
+                break;
+            }
+            (top, used) = (top - 1, used + rows.len());
+            shown.push_front(rows);
         }
-        (top, used) = (top - 1, used + rows.len());
-        shown.push(rows);
-    }
-    shown.reverse();
-    while used < height && top + shown.len() < diff.rows.len() {
-        let rows = lay_out(top + shown.len());
-        used += rows.len();
-        shown.push(rows);
+        while used < height && top + shown.len() < diff.rows.len() {
+            let rows = lay_out(top + shown.len());
+            used += rows.len();
+            shown.push_back(rows);
+        }
     }
 
     let mut room = inner;
