@@ -37,7 +37,7 @@ pub fn run(output: &OutputArgs, runtime: &Runtime) -> anyhow::Result<ExitCode> {
         config,
         dirs: Dirs::under(folder.path()),
         interactive: false,
-        reanalyze: true,
+        reanalyze: false,
         resume: None,
         audience,
     };
