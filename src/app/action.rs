@@ -42,6 +42,7 @@ pub enum LiveAction {
     /// The digit that was pressed names the pane.
     Jump,
     ToggleRoles,
+    Proceed,
     StopSeat,
 }
 

@@ -70,6 +70,7 @@ pub const KEYS: &[(Scope, &[Binding])] = {
             Binding::new(&["shift-tab", "h", "left"], Live(LiveAction::PreviousPane), "previous pane"),
             Binding::new(DIGITS, Live(LiveAction::Jump), "go to a pane by its number"),
             Binding::new(&["z"], Review(ReviewAction::Zoom), "zoom the pane in or out").hint("zoom"),
+            Binding::new(&["space"], Live(LiveAction::Proceed), "with `--interactive`, start the next round").hint("next round"),
             Binding::new(&["a"], Live(LiveAction::ToggleRoles), "show the analyzer and other roles, or the seats").hint("roles"),
             Binding::new(&["K"], Live(LiveAction::StopSeat), "stop the seat that has the focus"),
             Binding::new(&["esc"], Review(ReviewAction::Back), "zoom out"),

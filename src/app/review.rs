@@ -69,7 +69,7 @@ impl ReviewScreen {
 
     /// Whether anything on screen changes with time alone.
     pub fn is_busy(&self) -> bool {
-        (self.is_running() && self.review.stage != Stage::Questions)
+        (self.is_running() && self.review.stage != Stage::Questions && !self.review.is_paused)
             || (self.has_engine && self.review.turns.iter().any(Turn::is_running))
     }
 
@@ -161,6 +161,7 @@ impl ReviewScreen {
             (LiveAction::StopSeat, Pane::Transcript(seat @ Member::Seat(_))) => {
                 (!is_at_work(seat)).then_some("That seat is not at work.")
             }
+            (LiveAction::Proceed, _) if !self.review.is_paused => Some("The review is not paused."),
             (LiveAction::StopSeat, _) => Some("Go to a seat's pane first."),
             _ => None,
         }
@@ -227,6 +228,9 @@ impl ReviewScreen {
     pub(super) fn update_live(&mut self, action: LiveAction, key: &str) -> Option<Step> {
         if let (LiveAction::StopSeat, Member::Seat(seat)) = (action, self.live.member) {
             return Some(Step::Open(Overlay::Confirm(Question::StopSeat(seat))));
+        }
+        if action == LiveAction::Proceed {
+            return Some(Step::Send(vec![Command::Proceed]));
         }
         self.live.update(action, key, &self.review.plan);
         self.pin();

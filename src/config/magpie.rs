@@ -39,6 +39,7 @@ struct Defaults {
     max_rounds: Option<i64>,
     check_convergence: Option<bool>,
     language: Option<String>,
+    show_jokes: Option<bool>,
     #[serde(flatten)]
     rest: Rest,
 }
@@ -129,10 +130,11 @@ impl Conversion<'_> {
                 self.drop_rest(&format!("{name}."), rest);
             }
         }
-        if let Some(Defaults { max_rounds, check_convergence, language, rest }) = magpie.defaults {
+        if let Some(Defaults { max_rounds, check_convergence, language, show_jokes, rest }) = magpie.defaults {
             self.set("defaults", "rounds", max_rounds);
             self.set("defaults", "no_converge", (check_convergence == Some(false)).then_some(true));
             self.set("defaults", "language", language);
+            self.set("defaults", "show_jokes", show_jokes);
             self.drop_rest("defaults.", rest);
         }
         magpie.context_gatherer.into_iter().for_each(|gatherer| self.gatherer(gatherer));

@@ -26,7 +26,7 @@ pub enum Command {
     Ask {
         question: String,
     },
-    /// Ends [`Stage::Questions`].
+    /// Ends [`Stage::Questions`], or a pause between rounds.
     Proceed,
     /// Remembered for the repository. Any other decision takes it back.
     Dismiss {
@@ -221,6 +221,8 @@ pub enum Event {
     },
     /// A review that was cut short, or that had failures, goes on.
     ReviewResumed,
+    /// An interactive review waits before its next round, until [`Command::Proceed`].
+    ReviewPaused,
 }
 
 impl Event {

@@ -1,27 +1,27 @@
 //! How a review stands to the last one of the same change.
 
-use super::{EarlierFinding, FileStatus, Finding, Review, Status};
+use std::collections::HashSet;
 
-fn is_same(earlier: &EarlierFinding, finding: &Finding) -> bool {
-    finding.reports.iter().any(|report| earlier.fingerprints.contains(&report.fingerprint()))
-}
+use super::{EarlierFinding, FileStatus, Finding, Report, Review, Status};
 
 impl Review {
     /// `None` if there was no earlier review.
     pub fn is_new(&self, finding: &Finding) -> Option<bool> {
-        Some(!self.plan.earlier.as_ref()?.iter().any(|earlier| is_same(earlier, finding)))
+        let earlier = self.plan.earlier.as_ref()?;
+        let was_known = |fingerprint| earlier.iter().any(|earlier| earlier.fingerprints.contains(&fingerprint));
+        Some(!finding.reports.iter().map(Report::fingerprint).any(was_known))
     }
 
     /// What the last review left open and this one, having read the file, no longer holds. Empty until the verdict.
     pub fn fixed(&self) -> impl Iterator<Item = &EarlierFinding> {
-        self.plan.earlier.iter().flatten().filter(|earlier| {
+        let earlier =
+            self.plan.earlier.as_deref().filter(|_| self.judged.is_some() && self.halt.is_none()).unwrap_or_default();
+        let standing = self.findings().filter(|finding| !earlier.is_empty() && finding.status() != Status::Refuted);
+        let standing: HashSet<_> = standing.flat_map(|finding| &finding.reports).map(Report::fingerprint).collect();
+        earlier.iter().filter(move |earlier| {
             let status = earlier.path.as_ref().and_then(|path| self.coverage.0.get(path));
-            let stands =
-                self.findings().any(|finding| finding.status() != Status::Refuted && is_same(earlier, finding));
-            self.judged.is_some()
-                && self.halt.is_none()
-                && !stands
-                && status.is_none_or(|status| *status == FileStatus::Reviewed)
+            status.is_none_or(|status| *status == FileStatus::Reviewed)
+                && !earlier.fingerprints.iter().any(|fingerprint| standing.contains(fingerprint))
         })
     }
 }

@@ -27,6 +27,7 @@ pub struct Review {
     /// When the verdict was reached.
     pub judged: Option<Timestamp>,
     pub halt: Option<Halt>,
+    pub is_paused: bool,
     pub turns: Vec<Turn>,
     /// Worked out when the first pass ends. Until then, every file that seats are given is unreviewed.
     pub coverage: Coverage,
@@ -127,6 +128,7 @@ impl Review {
             Event::FixRefused { .. } => {}
             Event::FileRevealed { path, lines } => drop(self.whole_files.insert(path.clone(), Arc::clone(lines))),
             Event::PanelSteered { instruction } => self.steering.push(instruction.clone()),
+            Event::ReviewPaused => self.is_paused = true,
             Event::ReviewResumed => {
                 (self.stage, self.judged, self.halt, self.first_current_turn) =
                     (Stage::Context, None, None, self.turns.len());
@@ -145,7 +147,7 @@ impl Review {
         if stage == Stage::Judged {
             self.judged = Some(at);
         }
-        self.stage = stage;
+        (self.stage, self.is_paused) = (stage, false);
     }
 
     fn in_turn(&mut self, TurnId(index): TurnId, at: Timestamp, update: impl FnOnce(&mut Turn)) {

@@ -68,7 +68,7 @@ fn stages(review: &Review, spinner: &str, theme: &Theme) -> Spans {
     };
     let check = check.or((review.plan.passes > 1).then_some("cross-check"));
     let names = [Some("context"), (current == 1).then_some("questions"), Some("review"), check, Some("verdict")];
-    let spinner = if review.stage == Stage::Questions { "●" } else { spinner };
+    let spinner = if review.stage == Stage::Questions || review.is_paused { "●" } else { spinner };
     let steps = names.into_iter().enumerate().filter_map(|(place, name)| {
         let (mark, ink) = match place.cmp(&current) {
             std::cmp::Ordering::Less => (theme.good.on("✓"), theme.muted),
@@ -77,7 +77,7 @@ fn stages(review: &Review, spinner: &str, theme: &Theme) -> Spans {
         };
         Some([mark, ink.on(format!(" {}  ", name?))])
     });
-    steps.flatten().collect()
+    steps.flatten().chain(review.is_paused.then(|| theme.warning.on("paused"))).collect()
 }
 
 /// `queued 1 · skipped 1 · left 2` once the user has decided anything, and until then the way to triage.

@@ -124,13 +124,34 @@ fn the_seats_wait_for_questions_to_the_analyzer_and_then_see_them() {
     pty.wait_for("Words of analyzer.").wait_for("enter ask").send("Is quitting safe?\r");
     pty.wait_until("the answer", |pty| pty.text().matches("Words of analyzer.").count() == 2).wait_for("enter ask");
     assert!(!server.requests().iter().any(|request| request.is_reading()));
-    pty.send("\r").wait_for("BLOCK");
+    pty.send("\r").wait_for("paused").send(" ").wait_for("BLOCK");
     assert!(
         server
             .requests()
             .iter()
             .any(|request| request.is_reading() && request.body.to_string().contains("Is quitting safe?"))
     );
+}
+
+#[test]
+fn a_kill_while_paused_between_rounds_loses_no_decision_and_repeats_no_call() {
+    let (scratch, server) = finishing_panel();
+    let mut pty = open(&scratch, &["review", "--local", "-i"]);
+    pty.wait_for("enter ask").send("\r").wait_for("paused").send("tp");
+    wait_until("the decision is saved", || scratch.sessions().contains("finding_triaged"));
+    scratch.sh(&format!("kill -KILL {}", pty.child.process_id().unwrap()));
+    pty.wait_for_exit();
+    assert!(!scratch.sessions().contains("cross_check"));
+
+    let mut pty = open(&scratch, &["sessions", "resume"]);
+    pty.wait_for("queued 1");
+    // The saved pause is on screen a moment before the new one takes the key.
+    wait_until("the review has gone on", || {
+        pty.send(" ");
+        scratch.sessions().contains(r#""stage":"judged""#)
+    });
+    pty.wait_for("BLOCK").wait_for("queued 1");
+    assert_eq!(server.requests().iter().filter(|request| request.is_reading()).count(), 3);
 }
 
 #[test]

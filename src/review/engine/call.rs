@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use tokio::sync::Notify;
 use tokio::sync::mpsc::{self, UnboundedReceiver};
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
@@ -34,6 +35,8 @@ pub struct Caller {
     pub leave: CancellationToken,
     /// Ends the review's own turns.
     pub stop: CancellationToken,
+    /// Ends a pause between rounds.
+    pub proceed: Notify,
     pub seat_stops: Vec<CancellationToken>,
     pub change: Arc<Change>,
     pub snapshot: Arc<Snapshot>,
@@ -78,6 +81,7 @@ impl Caller {
         let (finished_calls, leave) = (Cache::at(launch.dirs.finished_calls()), CancellationToken::new());
         let (stop, reuses, max_steps) = (leave.child_token(), !launch.reanalyze, settings.max_steps);
         let caller = Self {
+            proceed: Notify::new(),
             seat_stops: (0..seats).map(|_| stop.child_token()).collect(),
             leave,
             workspace: Workspace::default(),

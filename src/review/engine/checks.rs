@@ -22,6 +22,8 @@ const CROSS_CHECK_ROUND: u32 = 2;
 pub struct Checks<'a> {
     pub engine: &'a Engine,
     pub seat_system: &'a str,
+    /// Whether each round waits for the user's word.
+    pub pauses: bool,
 }
 
 impl Checks<'_> {
@@ -181,6 +183,13 @@ impl Checks<'_> {
         });
         if questions.iter().all(Option::is_none) || caller.stop.is_cancelled() {
             return false;
+        }
+        if self.pauses {
+            let word = caller.proceed.notified();
+            caller.journal.record(Event::ReviewPaused);
+            if caller.stop.run_until_cancelled(word).await.is_none() {
+                return false;
+            }
         }
         caller.journal.record(Event::StageEntered { stage: Stage::CrossCheck { round } });
         let mut turns = Vec::new();

@@ -55,7 +55,10 @@ impl Engine {
                     journal.record(Event::PanelSteered { instruction: masked(instruction) })
                 }
                 Command::Ask { question } => drop(questions.send(Some(question))),
-                Command::Proceed => drop(questions.send(None)),
+                Command::Proceed => {
+                    self.caller.proceed.notify_waiters();
+                    questions.send(None).ok();
+                }
                 Command::StopSeat { seat } => {
                     self.caller.seat_stops.get(seat.0).into_iter().for_each(|stop| stop.cancel())
                 }

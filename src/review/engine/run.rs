@@ -98,7 +98,7 @@ impl Engine {
             analyzed.send(()).ok();
         };
         let verdict = async {
-            self.judge(&context, &discussion, inheritance).await;
+            self.judge(&context, &discussion, inheritance, interactive && audience == Audience::Dashboard).await;
             tokio::join!(self.remember(lineage), async {
                 if has_work && self.caller.journal.read(|review| review.halt.is_none()) {
                     roles::conclude(self).await;
@@ -123,9 +123,9 @@ impl Engine {
         context
     }
 
-    async fn judge(&self, context: &Context, discussion: &str, inheritance: Inheritance) {
+    async fn judge(&self, context: &Context, discussion: &str, inheritance: Inheritance, pauses: bool) {
         let (journal, system) = (&self.caller.journal, &self.brief.seat_system());
-        let (checks, is_cross_checked) = (Checks { engine: self, seat_system: system }, self.plan.passes > 1);
+        let (checks, is_cross_checked) = (Checks { engine: self, seat_system: system, pauses }, self.plan.passes > 1);
         self.enter(Stage::FirstPass);
         let reports = journal.watch_reports();
         let by_seats = async {
