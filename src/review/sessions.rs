@@ -20,7 +20,7 @@ pub struct Summary {
     pub repository: PathBuf,
     pub title: String,
     pub started: Timestamp,
-    /// `None` if it was cut short before one was reached.
+    /// `None` if it was cut short, so that opening it goes on with the review.
     pub verdict: Option<Verdict>,
     /// Refuted ones aside.
     pub findings: usize,
@@ -35,7 +35,7 @@ pub fn list(dirs: &Dirs) -> Vec<Listing> {
             repository: review.change.repository.clone().into(),
             title: review.change.title.clone(),
             started: review.started,
-            verdict: review.verdict(),
+            verdict: review.verdict().filter(|_| review.halt.is_none()),
             findings: standing().count(),
             undecided: standing().filter(|finding| finding.triage == Triage::Undecided).count(),
         }
