@@ -143,7 +143,7 @@ impl Engine {
     async fn read(&self, forge: &dyn Forge, pull: &Arc<Pull>) -> Result<Reading, ForgeError> {
         let number = pull.address.number;
         let (now, conversation) = tokio::try_join!(forge.pull(number), forge.conversation(number))?;
-        let ledger = Arc::new(Ledger::of(conversation, pull, forge).await);
+        let ledger = Arc::new(Ledger::of(conversation, forge).await);
         let seen = Arc::clone(&ledger);
         let ties = self.caller.with_code(move |code| seen.all_ties(code)).await;
         self.take_in(ties, self.caller.journal.read(|review| review.judged.is_some()));

@@ -86,7 +86,7 @@ impl OpenPull {
             let (pull, conversation) = (masked(pull?), conversation?);
             let remarks = posting::remarks(&conversation);
             let quiz = posting::quiz::posted(&conversation.notes, &pull);
-            let ledger = Ledger::of(conversation, &pull, &*forge).await;
+            let ledger = Ledger::of(conversation, &*forge).await;
             Ok::<_, ForgeError>((pull, remarks, quiz, ledger))
         })?;
         if launch.posting == Posting::Unattended && ledger.has_own_draft && launch.purpose.is_review() {

@@ -51,7 +51,8 @@ impl Engine {
                 journal.record(Event::FindingPosted { id, url });
             }
             if let Some(dismisser) = dismissed_by.filter(|_| finding.triage != Triage::Dismissed) {
-                journal.record(Event::FindingDismissed { id, reason: Some(dismisser.reason()) });
+                journal
+                    .record(Event::FindingDismissed { id, reason: Some(format!("{dismisser} resolved its thread")) });
             }
         }
         edited

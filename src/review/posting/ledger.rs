@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use futures_util::future::join_all;
 
 use super::marker::{self, Closed, Mark, Memory, SummaryMark, ThreadMark};
-use super::tie::{Dismisser, Tie};
-use crate::forge::{Account, Comment, Conversation, Forge, Pull, Thread};
+use super::tie::Tie;
+use crate::forge::{Account, Comment, Conversation, Forge, Pull, Resolution, Thread};
 use crate::git::{ObjectId, Remark};
 use crate::review::last_review::LastReview;
 use crate::review::quotes::Code;
@@ -15,6 +15,8 @@ use crate::text::{Digest, comment, secrets, truncate};
 
 const MAX_REMARK_WIDTH: usize = 800;
 const MAX_REMARKS: usize = 200;
+/// A reply that starts with this word vouches for a resolve where the forge does not say whose it was.
+pub(super) const DISMISS: &str = "/dismiss";
 
 pub struct Ledger {
     pub(super) summary: Option<Comment>,
@@ -34,11 +36,31 @@ pub struct Ledger {
 pub(super) struct OurThread {
     pub thread: Thread,
     pub mark: ThreadMark,
-    pub dismissed_by: Option<Dismisser>,
+    pub dismissed_by: Option<String>,
+}
+
+impl OurThread {
+    /// Resolved, but by nobody that we can name, so its finding still counts.
+    pub fn lacks_a_voucher(&self) -> bool {
+        self.dismissed_by.is_none() && matches!(self.thread.resolution, Some(Resolution { by: None }))
+    }
+}
+
+/// Who has dismissed the thread, if they can write. Any other reply may well agree with the finding.
+fn dismissers(thread: &Thread) -> Vec<&Account> {
+    let vouches = |reply: &&Comment| {
+        let word = reply.body.split_whitespace().next().unwrap_or_default();
+        word.trim_matches(['`', ':', ',', '.']).eq_ignore_ascii_case(DISMISS)
+    };
+    match &thread.resolution {
+        Some(Resolution { by: Some(account) }) => vec![account],
+        Some(Resolution { by: None }) => thread.replies.iter().filter(vouches).map(|reply| &reply.author).collect(),
+        None => Vec::new(),
+    }
 }
 
 impl Ledger {
-    pub async fn of(conversation: Conversation, pull: &Pull, forge: &dyn Forge) -> Self {
+    pub async fn of(conversation: Conversation, forge: &dyn Forge) -> Self {
         let mut summaries = conversation.notes.into_iter().filter(SummaryMark::heads);
         let summary = summaries.next();
         let mark = summary.as_ref().and_then(SummaryMark::read);
@@ -53,9 +75,8 @@ impl Ledger {
         });
         let half_closed = half_closed.map(|(_, thread)| thread).collect();
 
-        let resolvers: HashSet<&Account> =
-            marked.iter().filter_map(|(_, thread)| thread.resolution.as_ref()?.by.as_ref()).collect();
-        let asked = resolvers.into_iter().map(|account| async move { (account, forge.can_write(account).await) });
+        let claimants: HashSet<&Account> = marked.iter().flat_map(|(_, thread)| dismissers(thread)).collect();
+        let asked = claimants.into_iter().map(|account| async move { (account, forge.can_write(account).await) });
         let (mut writers, mut notes) = (HashSet::new(), Vec::new());
         for (account, answer) in join_all(asked.collect::<Vec<_>>()).await {
             match answer {
@@ -68,13 +89,9 @@ impl Ledger {
         }
 
         let threads = marked.into_iter().map(|(mark, thread)| {
-            let dismissed_by = match thread.resolution.as_ref().map(|resolution| &resolution.by) {
-                _ if mark.closed.is_some() => Some(Dismisser::Named(thread.opener.author.name.clone())),
-                Some(Some(account)) => writers.contains(account).then(|| Dismisser::Named(account.name.clone())),
-                // An author can resolve threads, and only one who needed no fork is known to have write access.
-                Some(None) => (!pull.is_fork).then_some(Dismisser::Unnamed),
-                None => None,
-            };
+            let writer = || dismissers(&thread).into_iter().find(|account| writers.contains(*account));
+            let dismisser = if mark.closed.is_some() { Some(&thread.opener.author) } else { writer() };
+            let dismissed_by = dismisser.map(|account| account.name.clone());
             OurThread { thread, mark, dismissed_by }
         });
         Self {

@@ -43,7 +43,7 @@ impl Mishap {
         let status = CommitStatus { check: Check::Review, state: CommitState::Broken, description, url: None };
         let marked = forge.set_status(pull, &status).await;
 
-        let ledger = Ledger::of(forge.conversation(pull.address.number).await?, pull, forge).await;
+        let ledger = Ledger::of(forge.conversation(pull.address.number).await?, forge).await;
         let mark = ledger.summary.as_ref().and_then(SummaryMark::read).unwrap_or_default();
         let earlier = ledger.summary.as_ref().map(|summary| marker::without_marker(&summary.body)).and_then(|text| {
             if mark.failed.is_some() { text.split_once(EARLIER).map(|(_, earlier)| earlier) } else { Some(text) }

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::draft::{Closing, Draft, Threads};
+use super::ledger::{DISMISS, OurThread};
 use super::marker::Closed;
-use super::tie::{Dismisser, Tie};
+use super::tie::Tie;
 use super::{Posting, Words, wording};
 use crate::config::FailOn;
 use crate::forge::{Check, CommitState, CommitStatus};
@@ -110,6 +111,7 @@ impl Draft<'_> {
             self.moved_to.map(|head| words.head_moved.with(&[&head.short()])),
             (review.halt == Some(Halt::BudgetSpent)).then(|| words.budget_spent.to_string()),
             (!self.is_finished()).then(|| words.unfinished.to_string()),
+            self.ledger.threads.iter().any(OurThread::lacks_a_voucher).then(|| words.unvouched.with(&[&code(DISMISS)])),
             (!failed.is_empty()).then(|| words.seats_failed.with(&[&failed.join(", ")])),
         ];
         warnings.into_iter().flatten().map(|warning| format!("> {warning}")).collect::<Vec<_>>().join("\n>\n")
@@ -139,8 +141,7 @@ impl Draft<'_> {
         let lifted = lifted.filter_map(|finding| {
             let tie = threads.of(finding);
             let who = match tie.and_then(|tie| tie.dismissed_by.as_ref()) {
-                Some(Dismisser::Named(name)) => code(name),
-                Some(Dismisser::Unnamed) => self.words.someone.to_string(),
+                Some(name) => code(name),
                 None => self
                     .ledger
                     .summary

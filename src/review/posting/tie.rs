@@ -18,24 +18,8 @@ pub struct Tie {
     pub posted: Report,
     /// The same, where its code is now. `None` if that has been edited away.
     pub now: Option<Report>,
-    pub dismissed_by: Option<Dismisser>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Dismisser {
-    Named(String),
-    /// The forge does not say who resolved a thread.
-    Unnamed,
-}
-
-impl Dismisser {
-    pub fn reason(&self) -> String {
-        match self {
-            Self::Named(name) => format!("{name} resolved its thread"),
-            Self::Unnamed => "its thread was resolved".to_owned(),
-        }
-    }
+    /// The name of whoever dismissed it.
+    pub dismissed_by: Option<String>,
 }
 
 impl Tie {
@@ -65,7 +49,7 @@ impl Tie {
 
     pub(super) fn of_summary(finding: &Finding, then: &LastReview, poster: &str, code: &Code) -> Self {
         let posted = memory::as_posted(finding);
-        let dismissed_by = (finding.triage == Triage::Dismissed).then(|| Dismisser::Named(poster.to_owned()));
+        let dismissed_by = (finding.triage == Triage::Dismissed).then(|| poster.to_owned());
         let has_left = |path: &String| then.files.contains_key(path) && code.change.file(path).is_none();
         let now = code.find_again(&posted).filter(|now| !now.claim.path.as_ref().is_some_and(has_left));
         Self { thread: None, now, posted, dismissed_by }

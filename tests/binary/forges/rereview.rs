@@ -74,9 +74,7 @@ fn a_dismissal_lasts_and_a_fixed_finding_is_closed(kind: Kind) {
         assert_eq!(stage.places(), ["a.rs:100", "b.rs:50"]);
         assert!(is_closed_as_fixed(kind, &stage.thread("Leaks a handle")));
         assert_eq!(stage.thread("Divides by zero").resolved_by, Some(Person::Maintainer));
-        // Azure DevOps does not say who resolved a thread.
-        let who = if kind == Kind::Azure { "a member of the project" } else { Person::Maintainer.name() };
-        stage.summary().shows(&["Passed", "Blockers lifted", "Divides by zero", who]);
+        stage.summary().shows(&["Passed", "Blockers lifted", "Divides by zero", Person::Maintainer.name()]);
         assert_eq!(stage.host.statuses(&head), ["success"]);
     }
 }

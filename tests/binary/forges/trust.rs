@@ -125,6 +125,23 @@ fn a_thread_resolved_without_write_access_still_blocks(kind: Kind) {
     stage.summary().shows(&["Blocked"]).lacks(&["Blockers lifted"]);
 }
 
+#[test]
+fn where_the_resolver_is_unknown_only_a_writers_word_lifts_a_blocker() {
+    let stage = Stage::with_bug(Kind::Azure);
+    stage.post();
+    let resolve = |by, reply| stage.host.resolve_saying(stage.number, &stage.thread("Divides by zero"), by, reply);
+    let in_vain =
+        [(Person::Author, None), (Person::Author, Some("/dismiss")), (Person::Maintainer, Some("A real bug."))];
+    for (by, reply) in in_vain {
+        resolve(by, reply);
+        assert_eq!(stage.post().verdict(), "block 1", "{reply:?}");
+        stage.summary().shows(&["Blocked", "/dismiss"]).lacks(&["Blockers lifted"]);
+    }
+    resolve(Person::Maintainer, Some("/Dismiss: the caller tests for zero"));
+    assert_eq!(stage.post().verdict(), "pass 0");
+    stage.summary().shows(&["Blockers lifted", Person::Maintainer.name()]).lacks(&["/dismiss"]);
+}
+
 fn another_host() -> Front {
     Front::start(|_| Answer::new(401, "text/plain", "").with("www-authenticate", "Basic realm=\"other\""))
 }

@@ -131,7 +131,13 @@ pub trait Host: Send + Sync {
     /// On a line of the new side, or else as a note.
     fn comment(&self, number: u64, by: Person, line: Option<(&str, u32)>, body: &str);
 
+    /// As someone does who means to dismiss it: on Azure DevOps, with the reply that says so.
     fn resolve(&self, number: u64, thread: &Posted, by: Person);
+
+    fn resolve_saying(&self, number: u64, thread: &Posted, by: Person, reply: Option<&str>) {
+        assert_eq!(reply, None, "only a fake takes replies");
+        self.resolve(number, thread, by);
+    }
 
     /// The bot begins a review, and leaves it unsent.
     fn start_draft(&self, number: u64, line: (&str, u32), body: &str);

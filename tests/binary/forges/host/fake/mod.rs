@@ -148,7 +148,16 @@ impl Host for Fake {
     }
 
     fn resolve(&self, number: u64, thread: &Posted, by: Person) {
-        self.with(number, |pull| pull.thread(thread.id).unwrap().resolved_by = Some(by));
+        self.resolve_saying(number, thread, by, (self.kind == Kind::Azure).then_some("/dismiss Not a fault."));
+    }
+
+    fn resolve_saying(&self, number: u64, thread: &Posted, by: Person, reply: Option<&str>) {
+        self.with(number, |pull| {
+            let thread = pull.thread(thread.id).unwrap();
+            let id = thread.id + 1000 * thread.comments.len() as u64;
+            thread.comments.extend(reply.map(|body| state::Comment { id, author: by, body: body.to_owned() }));
+            thread.resolved_by = Some(by);
+        });
     }
 
     fn start_draft(&self, number: u64, _: (&str, u32), body: &str) {
