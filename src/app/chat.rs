@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::field::Edit;
 use super::{Field, Scroll};
-use crate::review::{Command, FindingId, Member, Review, SeatId, Task, TurnState};
+use crate::review::{Command, FindingId, Member, Review, SeatId, Task, TurnId, TurnState};
 
 /// What a line that starts with a slash can do.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,7 +39,7 @@ pub struct Chat {
     pub field: Field,
     pub scroll: Scroll,
     /// For each finding with an open draft, how many turns there were when it was asked for.
-    pub(super) revisions: BTreeMap<FindingId, usize>,
+    pub(super) revisions: BTreeMap<FindingId, TurnId>,
 }
 
 /// What a line leads to. All but the first two end the discussion of a finding.
@@ -88,7 +88,8 @@ impl Chat {
     /// The comment that `/revise` last asked for, once it is whole.
     pub fn draft(&self, review: &Review) -> Option<String> {
         let task = Task::Revise { finding: self.about? };
-        let turn = review.turns.get(*self.revisions.get(&self.about?)?..)?.iter().rfind(|turn| turn.task == task)?;
+        let asked_at = *self.revisions.get(&self.about?)?;
+        let turn = review.turns.iter().rfind(|turn| turn.task == task && turn.id >= asked_at)?;
         matches!(turn.state, TurnState::Finished { .. }).then(|| turn.answer()).filter(|draft| !draft.is_empty())
     }
 
@@ -173,7 +174,7 @@ impl Chat {
             Slash::Drop => Said::Dismiss(id?, rest),
         };
         match slash {
-            Slash::Revise => self.revisions.insert(id?, review.turns.len()),
+            Slash::Revise => self.revisions.insert(id?, review.next_turn),
             _ => self.revisions.remove(&id?),
         };
         Ok(said)

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::field::Edit;
 use super::triage::comment_prompt;
 use super::{App, Asking, Effect, Flash, Overlay, Question, Screen, Spot, View, outcome, own_finding};
-use crate::review::{FindingId, Member};
+use crate::review::{FindingId, Member, TurnId};
 use crate::text::secrets;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -17,7 +17,7 @@ pub struct Drafts {
     /// Who the chat was with.
     partner: Option<Member>,
     /// Where in the review's turns to look for each `/revise` draft that has been neither taken nor dropped.
-    revisions: BTreeMap<FindingId, usize>,
+    revisions: BTreeMap<FindingId, TurnId>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

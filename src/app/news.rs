@@ -2,7 +2,7 @@
 
 use super::{Action, App, Effect, Flash, Overlay, ReviewAction, Screen, TriageAction, posting};
 use crate::config::Notify;
-use crate::review::{Command, Event, Halt, Member, Record, Stage, Task, TurnId};
+use crate::review::{Command, Event, Halt, Member, Record, Stage, Task};
 
 impl App {
     pub(super) fn witness(&mut self, record: &Record) -> Option<Effect> {
@@ -71,8 +71,8 @@ impl App {
                 return None;
             }
             Event::PanelSteered { .. } => Flash::Done("The panel has that for its next turns.".to_owned()),
-            Event::TurnFailed { turn: TurnId(turn), failure } if !matches!(self.overlay, Some(Overlay::Chat)) => {
-                match review.turns.get(*turn)?.task {
+            Event::TurnFailed { turn, failure } if !matches!(self.overlay, Some(Overlay::Chat)) => {
+                match review.turn(*turn)?.task {
                     Task::Revise { finding } => {
                         Flash::Failed(format!("{finding} was not rewritten: {}", failure.message))
                     }

@@ -79,9 +79,6 @@ pub fn review(launch: &Launch, args: &OutputArgs, consented: bool, runtime: &Run
         if record.event.is_saved() {
             output.stream(&record);
         }
-        if let Event::BatchFinished { .. } = record.event {
-            review.forget_transcripts();
-        }
         if let Some(answer) = survey::answer(&review, &record.event, launch, consented) {
             send(answer.unwrap_or_else(|error| {
                 refusal = Some(error);

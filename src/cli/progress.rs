@@ -39,7 +39,7 @@ fn line(review: &Review, event: &Event, is_interactive: bool) -> Option<String> 
             caveats.chain([outcome]).chain(more).collect::<Vec<_>>().join("\n")
         }
         Event::StatementMade { turn, statement: Statement::Position(said) } => {
-            one_line(&format!("{}: {}", name(review.turns.get(turn.0)?.member), said.position))
+            one_line(&format!("{}: {}", name(review.turn(*turn)?.member), said.position))
         }
         Event::ReviewPosted { receipt } if !is_review => {
             receipt.notes.first().map_or(format!("Posted: {}", one_line(&receipt.url)), |note| one_line(note))
@@ -62,11 +62,11 @@ fn line(review: &Review, event: &Event, is_interactive: bool) -> Option<String> 
         }
         Event::ReproductionEnded { id, reproduction } => one_line(&format!("{id}: {reproduction}")),
         Event::CallFailed { turn, reason, .. } => {
-            let member = review.turns.get(turn.0)?.member;
+            let member = review.turn(*turn)?.member;
             (member != Member::ANALYZER).then(|| format!("{} will retry: {}", name(member), one_line(reason)))?
         }
         Event::TurnFailed { turn, failure } if review.survey().is_some() && review.halt.is_none() => {
-            format!("{} failed once: {}", name(review.turns.get(turn.0)?.member), one_line(&failure.to_string()))
+            format!("{} failed once: {}", name(review.turn(*turn)?.member), one_line(&failure.to_string()))
         }
         Event::ShardRead { seat, .. } if review.survey().is_none() => {
             let member = Member::Seat(*seat);
@@ -79,7 +79,7 @@ fn line(review: &Review, event: &Event, is_interactive: bool) -> Option<String> 
             }
         }
         Event::TurnFinished { turn, .. } if is_interactive => {
-            review.turns.get(turn.0).filter(|turn| matches!(turn.task, Task::Analyze | Task::Answer { .. }))?.answer()
+            review.turn(*turn).filter(|turn| matches!(turn.task, Task::Analyze | Task::Answer { .. }))?.answer()
         }
         Event::ReviewPosted { receipt: Receipt { url, opened, closed, notes } } => {
             let posted = format!("Posted {} and closed {closed}: {url}", count(*opened, "new thread"));

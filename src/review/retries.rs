@@ -3,19 +3,18 @@
 use super::{Member, Review, SeatId, SeatState, Turn};
 
 impl Review {
-    /// Whether the turn at this place came after the review was last resumed, and after its seat was last called back.
-    pub(super) fn is_current(&self, turn: usize) -> bool {
-        let recall = match self.turns[turn].member {
+    /// Whether the turn came after the review was last resumed, and after its seat was last called back.
+    pub(super) fn is_current(&self, turn: &Turn) -> bool {
+        let recall = match turn.member {
             Member::Seat(seat) => self.recalls.get(&seat),
             _ => None,
         };
-        turn >= *recall.unwrap_or(&self.first_current_turn)
+        turn.id >= *recall.unwrap_or(&self.first_current_turn)
     }
 
     /// The planned turns that are current.
     pub(super) fn current_turns(&self) -> impl Iterator<Item = &Turn> {
-        let turns = self.turns.iter().enumerate();
-        turns.filter(|(place, turn)| self.is_current(*place) && !turn.task.is_aside()).map(|(_, turn)| turn)
+        self.turns.iter().filter(|turn| self.is_current(turn) && !turn.task.is_aside())
     }
 
     /// Whether the seat is at rest, with work that failed or was stopped.
@@ -39,7 +38,7 @@ impl Review {
     }
 
     pub(super) fn recall(&mut self, seat: SeatId) {
-        self.recalls.insert(seat, self.turns.len());
+        self.recalls.insert(seat, self.next_turn);
         self.readings.retain(|(reader, _), reading| *reader != seat || reading.failure.is_none());
     }
 }

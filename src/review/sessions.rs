@@ -6,8 +6,8 @@ use jiff::Timestamp;
 
 use super::{Event, Record, Review, Status, Triage, Verdict};
 use crate::config::Dirs;
-use crate::store::SavedSession;
 pub use crate::store::SessionError;
+use crate::store::{Records, SavedSession};
 
 #[derive(Debug)]
 pub struct Listing {
@@ -67,14 +67,15 @@ pub fn remove(dirs: &Dirs, id: &str) -> Result<(), SessionError> {
 }
 
 fn read(session: &SavedSession) -> Result<Review, SessionError> {
-    fold(session, &session.records()?)
+    fold(session, &mut session.records()?)
 }
 
-pub(super) fn fold(session: &SavedSession, records: &[Record]) -> Result<Review, SessionError> {
-    if !matches!(records.first(), Some(Record { event: Event::ReviewStarted { .. }, .. })) {
-        return Err(session.damaged(2));
-    }
+pub(super) fn fold(session: &SavedSession, records: &mut Records<Record>) -> Result<Review, SessionError> {
     let mut review = Review::default();
-    records.iter().for_each(|record| review.apply(record));
+    match records.next().transpose()? {
+        Some(first @ Record { event: Event::ReviewStarted { .. }, .. }) => review.apply(&first),
+        _ => return Err(session.damaged(2)),
+    }
+    records.try_for_each(|record| record.map(|record| review.apply(&record)))?;
     Ok(review)
 }

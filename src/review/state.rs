@@ -38,7 +38,10 @@ pub struct Review {
     /// It has not begun, and waits for the user.
     pub is_held: bool,
     pub survey_state: SurveyState,
+    /// By id. In a whole repository, those of finished batches are merged into one for each member.
     pub turns: Vec<Turn>,
+    /// The id that the next turn will have.
+    pub next_turn: TurnId,
     /// Worked out when the first pass ends. Until then, every file that seats are given is unreviewed.
     pub coverage: Coverage,
     /// What the user has told the panel since it started.
@@ -47,13 +50,14 @@ pub struct Review {
     /// With the draft that it is an edit of.
     pub(super) edited_description: Option<(Option<TurnId>, Description)>,
     /// The first turn since the review was last resumed. Failures before it have had another try.
-    pub(super) first_current_turn: usize,
+    pub(super) first_current_turn: TurnId,
     /// The first turn since each seat was last called back, in this run.
-    pub(super) recalls: BTreeMap<SeatId, usize>,
+    pub(super) recalls: BTreeMap<SeatId, TurnId>,
     whole_files: BTreeMap<String, Arc<[DiffLine]>>,
     notes: Vec<String>,
     findings: BTreeMap<FindingId, Finding>,
     folded: BTreeMap<FindingId, FindingId>,
+    /// Without those of a batch that finished whole.
     pub(super) readings: BTreeMap<(SeatId, ShardId), Reading>,
 }
 
@@ -83,17 +87,10 @@ impl Review {
             Event::ContextGathered { context } => self.context = Some(Arc::clone(context)),
             Event::StageEntered { stage } => self.enter(*stage, *at),
             Event::Noted { note } => self.notes.push(note.clone()),
-            Event::TurnStarted { member, task, .. } => self.turns.push(Turn {
-                member: *member,
-                task: task.clone(),
-                state: TurnState::Waiting,
-                entries: Vec::new(),
-                usage: Usage::default(),
-                started: *at,
-                first_output: None,
-                updated: *at,
-                output_bytes: 0,
-            }),
+            Event::TurnStarted { member, task, .. } => {
+                self.turns.push(Turn::new(self.next_turn, *member, task.clone(), *at));
+                self.next_turn.0 += 1;
+            }
             Event::TextStreamed { turn, text } => self.in_turn(*turn, *at, |turn| turn.stream(text)),
             Event::ProgressMade { turn, bytes, is_reasoning } => self.in_turn(*turn, *at, |turn| {
                 turn.wrote(*bytes, if *is_reasoning { TurnState::Reasoning } else { TurnState::Writing });
@@ -157,7 +154,7 @@ impl Review {
             }
             Event::FollowUpPut { text } => {
                 self.follow_ups.push(text.clone());
-                (self.judged, self.halt, self.first_current_turn) = (None, None, self.turns.len());
+                (self.judged, self.halt, self.first_current_turn) = (None, None, self.next_turn);
             }
             Event::DescriptionEdited { description } => {
                 self.edited_description = Some((self.newest_draft(), description.clone()))
@@ -182,7 +179,7 @@ impl Review {
             Event::ReviewResumed => {
                 (self.is_held, self.recalls) = (false, BTreeMap::new());
                 (self.stage, self.judged, self.halt, self.first_current_turn) =
-                    (Stage::Context, None, None, self.turns.len());
+                    (Stage::Context, None, None, self.next_turn);
                 self.readings.retain(|_, reading| reading.failure.is_none());
                 self.survey_state.resume();
             }
@@ -203,8 +200,9 @@ impl Review {
         (self.stage, self.is_paused) = (stage, false);
     }
 
-    fn in_turn(&mut self, TurnId(index): TurnId, at: Timestamp, update: impl FnOnce(&mut Turn)) {
-        if let Some(turn) = self.turns.get_mut(index) {
+    fn in_turn(&mut self, id: TurnId, at: Timestamp, update: impl FnOnce(&mut Turn)) {
+        if let Ok(place) = self.turns.binary_search_by_key(&id, |turn| turn.id) {
+            let turn = &mut self.turns[place];
             turn.updated = at;
             update(turn);
         }
@@ -301,6 +299,10 @@ impl Review {
         findings
     }
 
+    pub fn turn(&self, id: TurnId) -> Option<&Turn> {
+        self.turns.binary_search_by_key(&id, |turn| turn.id).ok().map(|place| &self.turns[place])
+    }
+
     pub fn turns_of(&self, member: Member) -> impl DoubleEndedIterator<Item = &Turn> {
         self.turns.iter().filter(move |turn| turn.member == member)
     }
@@ -320,8 +322,9 @@ impl Review {
             };
         }
         let done = self.readings.range((seat, ShardId(0))..=(seat, ShardId(usize::MAX))).map(|(_, reading)| reading);
-        let (shards_done, shards) =
-            (done.clone().count(), self.plan.shards.iter().filter(|shard| shard.readers.contains(&seat)).count());
+        let own = self.plan.shards.iter().enumerate().filter(|(_, shard)| shard.readers.contains(&seat));
+        let settled = own.clone().filter(|(place, _)| self.is_settled(ShardId(*place))).count();
+        let (shards_done, shards) = (settled + done.clone().count(), own.count());
         match done.filter_map(|reading| reading.failure.as_ref()).next() {
             _ if shards_done < shards => SeatState::Reading { shards_done, shards },
             Some(failure) => SeatState::Failed(failure),

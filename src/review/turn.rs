@@ -8,8 +8,8 @@ use super::{Failure, FindingId, Member, Report, ShardId, Stance};
 use crate::config::Severity;
 use crate::providers::Usage;
 
-/// A turn's place in [`Review::turns`](super::Review::turns).
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+/// Turns are numbered in the order in which they start.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TurnId(pub usize);
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -30,6 +30,8 @@ pub enum Task {
         report: Box<Report>,
     },
     Analyze,
+    /// Never assigned. It stands for a member's turns in the finished batches of a repository, with their time and cost.
+    EarlierBatches,
     /// Groups a repository's files into features.
     Group,
     Answer {
@@ -90,6 +92,7 @@ impl Task {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Turn {
+    pub id: TurnId,
     pub member: Member,
     pub task: Task,
     pub state: TurnState,
@@ -145,6 +148,21 @@ pub enum Entry {
 }
 
 impl Turn {
+    pub(super) fn new(id: TurnId, member: Member, task: Task, started: Timestamp) -> Self {
+        Self {
+            id,
+            member,
+            task,
+            state: TurnState::Waiting,
+            entries: Vec::new(),
+            usage: Usage::default(),
+            started,
+            first_output: None,
+            updated: started,
+            output_bytes: 0,
+        }
+    }
+
     pub fn is_running(&self) -> bool {
         !matches!(self.state, TurnState::Finished { .. } | TurnState::Failed(_))
     }

@@ -111,6 +111,9 @@ impl fmt::Display for Coverage {
 
 /// Why a file does not count as read: half of its readers must finish it, and half of those with each lens.
 fn shortfall(review: &Review, shard: ShardId, readers: &[SeatId], path: &String) -> Option<String> {
+    if review.is_settled(shard) {
+        return None;
+    }
     let finished =
         |seat: &&SeatId| review.readings.get(&(**seat, shard)).is_some_and(|reading| !reading.unread.contains(path));
     let lens_of = |seat: &SeatId| review.plan.seats.get(seat.0).and_then(|seat| seat.lens.as_deref());

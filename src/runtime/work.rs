@@ -4,14 +4,14 @@ use std::future::pending;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
+use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::watch;
 use tokio::task::{self, AbortHandle, JoinSet};
 
 use super::drafts;
 use super::queries::{self, Refusal};
 use crate::app::{Drafts, Message, Problem, Request, Subject};
-use crate::review::{Command, Handle, Launch, Prepared, Record};
+use crate::review::{Command, Events, Handle, Launch, Prepared, Record};
 
 /// How long leaving waits for the session to be saved and for git to clear up.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -24,7 +24,7 @@ pub struct Work {
     prepared: Option<Prepared>,
     listing_pulls: Option<AbortHandle>,
     commands: Option<UnboundedSender<Command>>,
-    events: Option<UnboundedReceiver<Record>>,
+    events: Option<Events>,
     drafts: Option<watch::Sender<Drafts>>,
 }
 

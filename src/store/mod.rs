@@ -12,7 +12,7 @@ use std::path::Path;
 pub use agreements::Agreements;
 pub use cache::Cache;
 pub use new_session::NewSession;
-pub use session::{SESSION_VERSION, SavedSession, SessionError, SessionFile, SessionHeader};
+pub use session::{Records, SESSION_VERSION, SavedSession, SessionError, SessionFile, SessionHeader};
 
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();

@@ -1,7 +1,8 @@
 //! A session is a folder: `events.jsonl`, which only grows, what it takes to resume, and the git objects of its snapshot.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -77,6 +78,42 @@ impl SessionFile {
     }
 }
 
+/// Read a line at a time. A last line with no line end was being written when its process died, and is left out.
+pub struct Records<T> {
+    session: SavedSession,
+    reader: BufReader<File>,
+    lines: usize,
+    bytes: u64,
+    of: PhantomData<fn() -> T>,
+}
+
+impl<T> Records<T> {
+    /// How many it has given.
+    pub fn so_far(&self) -> usize {
+        self.lines - 1
+    }
+
+    fn read<Line: DeserializeOwned>(&mut self) -> Option<Result<Line, SessionError>> {
+        let mut line = Vec::new();
+        if let Err(cause) = self.reader.read_until(b'\n', &mut line) {
+            return Some(Err(self.session.failed(cause)));
+        }
+        line.ends_with(b"\n").then(|| {
+            (self.lines, self.bytes) = (self.lines + 1, self.bytes + line.len() as u64);
+            serde_json::from_slice(&line).map_err(|_| self.session.damaged(self.lines))
+        })
+    }
+}
+
+impl<T: DeserializeOwned> Iterator for Records<T> {
+    type Item = Result<T, SessionError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.read()
+    }
+}
+
+#[derive(Clone)]
 pub struct SavedSession {
     pub id: String,
     pub folder: PathBuf,
@@ -114,19 +151,20 @@ impl SavedSession {
         SessionError::Damaged { id: self.id.clone(), file: EVENTS, line }
     }
 
-    pub fn records<T: DeserializeOwned>(&self) -> Result<Vec<T>, SessionError> {
-        self.parse(&fs::read(self.folder.join(EVENTS)).map_err(|cause| self.failed(cause))?)
-    }
-
-    /// A last line with no line end was being written when its process died, and is left out.
-    fn parse<T: DeserializeOwned>(&self, content: &[u8]) -> Result<Vec<T>, SessionError> {
-        let mut lines = content.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n"));
-        let header = lines.next().and_then(|line| serde_json::from_slice(line).ok());
-        let SessionHeader { version } = header.ok_or_else(|| self.damaged(1))?;
+    pub fn records<T>(&self) -> Result<Records<T>, SessionError> {
+        let file = File::open(self.folder.join(EVENTS)).map_err(|cause| self.failed(cause))?;
+        let mut records = Records {
+            session: self.clone(),
+            reader: BufReader::with_capacity(1 << 16, file),
+            lines: 0,
+            bytes: 0,
+            of: PhantomData,
+        };
+        let SessionHeader { version } = records.read().unwrap_or_else(|| Err(self.damaged(1)))?;
         if version > SESSION_VERSION {
             return Err(SessionError::Newer { id: self.id.clone(), version });
         }
-        lines.zip(2..).map(|(line, number)| serde_json::from_slice(line).map_err(|_| self.damaged(number))).collect()
+        Ok(records)
     }
 
     pub fn recipe<T: DeserializeOwned>(&self) -> Result<T, SessionError> {
@@ -164,16 +202,18 @@ impl SavedSession {
         Ok(file)
     }
 
-    /// Its records, and the file to add to. Nothing is written unless every whole line can be read.
-    pub fn reopen<T: DeserializeOwned>(&self) -> Result<(Vec<T>, SessionFile), SessionError> {
-        let (mut file, mut content) = (self.lock(Duration::from_secs(2))?, Vec::new());
-        file.read_to_end(&mut content).map_err(|cause| self.failed(cause))?;
-        let records = self.parse(&content)?;
-        let whole = content.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1);
-        if whole < content.len() {
-            file.set_len(whole as u64).map_err(|cause| self.failed(cause))?;
-        }
-        Ok((records, SessionFile(file)))
+    /// What `fold` makes of its records, and the file to add to. Nothing is written unless every whole line can be read.
+    pub fn reopen<T: DeserializeOwned, Folded>(
+        &self,
+        fold: impl FnOnce(&mut Records<T>) -> Result<Folded, SessionError>,
+    ) -> Result<(Folded, SessionFile), SessionError> {
+        let file = self.lock(Duration::from_secs(2))?;
+        let mut records = self.records()?;
+        let folded = fold(&mut records)?;
+        records.try_for_each(|record| record.map(drop))?;
+        let cut = |length| if records.bytes < length { file.set_len(records.bytes) } else { Ok(()) };
+        file.metadata().and_then(|file| cut(file.len())).map_err(|cause| self.failed(cause))?;
+        Ok((folded, SessionFile(file)))
     }
 
     /// When it was last added to.

@@ -1,7 +1,7 @@
 //! What a member has written and done, as rows. Prose is laid out only while it is in view, and the rest once for each width.
 
 use std::collections::HashMap;
-use std::mem::discriminant;
+use std::mem::{Discriminant, discriminant};
 
 use jiff::Timestamp;
 use ratatui::layout::Rect;
@@ -15,7 +15,7 @@ use super::standing::{activity, planned_turns, seat_failure};
 use super::theme::Theme;
 use super::wrap::{Row, hang, wrap, wrap_behind};
 use crate::app::{Chat, Pane, Scroll, is_in_chat};
-use crate::review::{Entry, Failure, FailureKind, FindingId, Member, Review, Stage, Task, Turn, TurnState};
+use crate::review::{Entry, Failure, FailureKind, FindingId, Member, Review, Stage, Task, Turn, TurnId, TurnState};
 use crate::text::count;
 
 const GAP: &[Row] = &[Row { style: Style::new(), alignment: None, spans: Vec::new() }];
@@ -32,6 +32,8 @@ enum Thread {
 
 #[derive(Default)]
 struct TurnRows {
+    /// Which turn they show. The one that stands for earlier batches takes over an id.
+    of: Option<(TurnId, Discriminant<Task>)>,
     width: usize,
     opening: Vec<Row>,
     entries: Vec<EntryRows>,
@@ -90,7 +92,12 @@ fn catch_up<'a>(
     canvas: &Canvas,
 ) -> Vec<(&'a Turn, &'a mut TurnRows)> {
     let turns: Vec<_> = turns.collect();
-    laid_out.resize_with(turns.len(), TurnRows::default);
+    let mut known = std::mem::take(laid_out).into_iter().peekable();
+    laid_out.extend(turns.iter().map(|turn| {
+        let of = Some((turn.id, discriminant(&turn.task)));
+        let up_to_it = std::iter::from_fn(|| known.next_if(|rows| rows.of.is_none_or(|(id, _)| id <= turn.id)));
+        up_to_it.last().filter(|rows| rows.of == of).unwrap_or(TurnRows { of, ..TurnRows::default() })
+    }));
     let mut turns: Vec<_> = turns.into_iter().zip(laid_out).collect();
     turns.iter_mut().for_each(|(turn, rows)| rows.catch_up(turn, review, width, canvas));
     turns
@@ -176,6 +183,7 @@ fn opening(turn: &Turn, review: &Review, width: usize, theme: &Theme) -> Vec<Row
         }
         Task::Read { .. } | Task::Analyze | Task::Conclude => return Vec::new(),
         Task::CrossCheck { round, findings } => format!("round {round}: checks {}", count(findings.len(), "finding")),
+        Task::EarlierBatches => "earlier turns are in the saved session".to_owned(),
         Task::Group => "groups the files into features".to_owned(),
         Task::CheckFix { report } => format!("checks the fix at {}", report.location()),
         Task::Verify { finding } => format!("verifies {finding}"),

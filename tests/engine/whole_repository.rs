@@ -5,7 +5,7 @@ use std::time::Duration;
 use magpie_tui::git::Target;
 use magpie_tui::providers::{Beat, ProviderError};
 use magpie_tui::review::survey::{Choice, FeatureId, FeatureState};
-use magpie_tui::review::{Audience, Command, Event, Launch, Task, Triage, Verdict, prepare};
+use magpie_tui::review::{Audience, Command, Event, Intent, Launch, Task, Triage, Verdict, prepare, reopen};
 use serde_json::json;
 
 use crate::scenario::{LINE, Ran, Scenario, raises, says, silent};
@@ -90,4 +90,27 @@ async fn a_provider_that_keeps_failing_is_not_tried_on_every_feature() {
     ran.send(choose(FEATURES, true)).until_done().await;
     assert_eq!((ran.review.verdict(), in_state(&ran, FeatureState::Incomplete)), (Some(Verdict::Incomplete), FEATURES));
     assert!(ran.review.turns.len() < FEATURES, "{}", ran.review.turns.len());
+}
+
+#[tokio::test(start_paused = true)]
+async fn finished_batches_leave_only_their_cost_behind_and_a_reopened_session_agrees() {
+    let scenario =
+        ["ada", "bo", "cy", "di"].into_iter().fold(Scenario::default(), |all, name| all.seat(name, silent()));
+    let mut ran = choosing(scenario).await;
+    ran.send(choose(FEATURES, true)).until_done().await;
+    let counted = ran.events.iter().filter_map(|event| match event {
+        Event::UsageCounted { usage, .. } => Some(usage.tokens()),
+        _ => None,
+    });
+    let (tokens, session) = (counted.sum::<u64>(), ran.review.session.clone());
+    assert!(tokens > 0 && ran.review.next_turn.0 >= 2 * FEATURES);
+    for is_reopened in [false, true] {
+        if is_reopened {
+            ran.again_with(|launch| reopen(launch, &session, Intent::Read).unwrap()).await;
+            ran.until_done().await;
+        }
+        assert!(ran.review.turns.len() < 60, "{}", ran.review.turns.len());
+        assert_eq!((ran.review.usage().tokens(), ran.review.verdict()), (tokens, Some(Verdict::Pass)));
+        assert_eq!(ran.review.summary(), "no findings · 40 of 42 files reviewed, 2 skipped");
+    }
 }

@@ -120,7 +120,7 @@ impl<'a> Asides<'a> {
             stop: &caller.leave,
         };
         let turn = caller.take_turn(&assignment, messages, question).await.ok()?;
-        Some(caller.journal.read(|review| review.turns[turn.0].answer()))
+        caller.journal.read(|review| Some(review.turn(turn)?.answer()))
     }
 
     fn model_of(&self, member: Member) -> Option<&Model> {

@@ -13,9 +13,7 @@ use super::run::Engine;
 use super::span::Span;
 use crate::config::Severity;
 use crate::review::prompt::Candidate;
-use crate::review::{
-    Event, Finding, FindingId, Member, Report, Review, ShardId, Stage, Stance, Status, Task, Turn, TurnState,
-};
+use crate::review::{Event, Finding, FindingId, Member, Report, Review, ShardId, Stage, Stance, Status, Task, Turn};
 use crate::text::Digest;
 
 const CROSS_CHECK_ROUND: u32 = 2;
@@ -232,9 +230,7 @@ impl Checks<'_> {
 
 /// The turns that are not to be taken again: the finished ones, and failed ones that have had no retry.
 fn settled_turns(review: &Review) -> impl Iterator<Item = &Turn> {
-    let turns = review.turns.iter().enumerate();
-    let settled = turns.filter(|(id, turn)| matches!(turn.state, TurnState::Finished { .. }) || review.is_current(*id));
-    settled.map(|(_, turn)| turn)
+    review.turns.iter().filter(|turn| turn.is_finished() || review.is_current(turn))
 }
 
 fn answered_in(review: &Review, wanted: u32) -> BTreeSet<(Member, FindingId)> {

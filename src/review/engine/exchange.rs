@@ -182,7 +182,7 @@ impl Caller {
                 _ if !problems.is_empty() => {
                     format!("had a block that cannot be read: {}", truncate(&one_line(&problems.join("; ")), 300))
                 }
-                (_, Some(Ending::Done)) => match self.journal.read(|review| review.turns[transcript.turn.0].lacks()) {
+                (_, Some(Ending::Done)) => match self.journal.read(|review| review.turn(transcript.turn)?.lacks()) {
                     Some(missing) => format!("lacked {missing}"),
                     None => return Ok(()),
                 },

@@ -57,7 +57,7 @@ impl Pages {
 
     /// A report from a cross-check has no shard, and goes with the findings that were being checked.
     fn batch_of(&self, turn: Option<TurnId>, report: &Report) -> Option<BatchId> {
-        match (report.shard, turn.map(|turn| &self.review.turns[turn.0].task)) {
+        match (report.shard, turn.and_then(|turn| self.review.turn(turn)).map(|turn| &turn.task)) {
             (Some(shard), _) => self.review.plan.batch_of(shard),
             (None, Some(Task::CrossCheck { findings, .. })) => self.batch_that_raised(*findings.first()?),
             _ => None,
@@ -126,18 +126,10 @@ impl Journal {
     }
 
     /// Takes up a saved session, and ends the turns that its process left running.
-    pub fn reopen(&self, records: Vec<Record>, file: SessionFile) {
+    pub fn reopen(&self, review: Review, file: SessionFile) {
         let mut pages = self.pages();
-        let Pages { review, front_end, session, .. } = &mut *pages;
-        *session = Some(file);
-        for record in records {
-            review.apply(&record);
-            front_end.send(record).ok();
-        }
-        if review.survey().is_some() {
-            review.forget_transcripts();
-        }
-        let cut: Vec<_> = (0..review.turns.len()).filter(|turn| review.turns[*turn].is_running()).map(TurnId).collect();
+        let cut: Vec<_> = review.turns.iter().filter(|turn| turn.is_running()).map(|turn| turn.id).collect();
+        (pages.review, pages.session) = (review, Some(file));
         cut.into_iter().for_each(|turn| pages.record(Event::TurnFailed { turn, failure: super::call::stopped() }));
     }
 
@@ -151,7 +143,7 @@ impl Journal {
 
     pub fn start_turn(&self, member: Member, task: Task) -> TurnId {
         let mut pages = self.pages();
-        let turn = TurnId(pages.review.turns.len());
+        let turn = pages.review.next_turn;
         pages.record(Event::TurnStarted { turn, member, task });
         turn
     }
@@ -215,7 +207,6 @@ impl Journal {
         let mut pages = self.pages();
         pages.desks.remove(&Some(batch));
         pages.record(Event::BatchFinished { batch, is_whole });
-        pages.review.forget_transcripts();
     }
 
     /// Waits for the end of a round, so that every checker in it has judged the same findings.

@@ -8,6 +8,7 @@ mod commands;
 mod consent;
 mod dismissals;
 mod error;
+mod events;
 mod exchange;
 mod first_pass;
 mod journal;
@@ -34,6 +35,7 @@ mod transcript;
 mod workspace;
 
 pub use error::SetupError;
+pub use events::Events;
 pub use prepare::{Audience, Handle, Launch, Prepared, RulesFrom, prepare};
 pub use pull::{project_of, pull_address, pull_of_branch, repo_for};
 pub use resume::{Intent, Resume, reopen, review_again};

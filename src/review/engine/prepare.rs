@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Instant;
 
-use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
+use tokio::sync::mpsc::{self, UnboundedSender};
 
 use super::budget::Budget;
 use super::call::Caller;
+use super::events::Events;
 use super::lineage::Lineage;
 use super::panel::{Panel, Seat};
 use super::poster::Poster;
@@ -28,7 +29,7 @@ use crate::review::prompt::{Brief, Templates};
 use crate::review::purpose::Purpose;
 use crate::review::quotes::Code;
 use crate::review::survey::SurveyRequest;
-use crate::review::{Command, Event, Plan, Record};
+use crate::review::{Command, Event, Plan, Review};
 use crate::store::{Agreements, NewSession, SessionFile};
 use crate::text::{Digest, count};
 
@@ -87,18 +88,18 @@ pub struct Prepared {
     pub(super) beginning: Beginning,
     pub(super) engine: Engine,
     pub(super) start: Start,
-    pub(super) events: UnboundedReceiver<Record>,
+    pub(super) events: Events,
 }
 
 pub(super) enum Beginning {
     New { session: NewSession, launch: Box<Launch> },
-    Saved { records: Vec<Record>, file: SessionFile, goes_on: bool },
+    Saved { review: Box<Review>, file: SessionFile, goes_on: bool },
 }
 
 /// Dropping `commands` stops the review. `events` ends once everything is saved.
 pub struct Handle {
     pub commands: UnboundedSender<Command>,
-    pub events: UnboundedReceiver<Record>,
+    pub events: Events,
 }
 
 /// Freezes the change and plans its review. Blocks.
@@ -211,7 +212,7 @@ pub fn prepare(launch: &Launch) -> Result<Prepared, SetupError> {
         beginning: Beginning::New { session, launch: Box::new(launch.clone()) },
         engine,
         start,
-        events,
+        events: Events { past: None, present: events },
     })
 }
 
@@ -242,8 +243,8 @@ impl Prepared {
                     journal.begin(session.begin(&Recipe::of(&engine, &start, &launch)), started);
                     true
                 }
-                Beginning::Saved { records, file, goes_on } => {
-                    journal.reopen(records, file);
+                Beginning::Saved { review, file, goes_on } => {
+                    journal.reopen(*review, file);
                     if goes_on {
                         journal.record(Event::ReviewResumed);
                     } else {

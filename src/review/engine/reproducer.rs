@@ -139,7 +139,7 @@ impl Engine {
         };
         let turn = self.caller.take_turn(&assignment, messages, question).await?;
         let script = |said: &Statement| if let Statement::Script(script) = said { Some(script.clone()) } else { None };
-        self.caller.journal.read(|review| review.turns[turn.0].statements().rev().find_map(script)).ok_or_else(stopped)
+        self.caller.journal.read(|review| review.turn(turn)?.statements().rev().find_map(script)).ok_or_else(stopped)
     }
 
     async fn try_script(&self, script: Script, finding: &Finding, stop: &CancellationToken) -> Result<Trial, Obstacle> {

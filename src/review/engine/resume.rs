@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::budget::Budget;
 use super::call::Caller;
+use super::events::{Events, Past};
 use super::order::Order;
 use super::panel::{Panel, Seat};
 use super::poster::Poster;
@@ -24,7 +25,7 @@ use crate::review::last_review::Inheritance;
 use crate::review::posting::{PostError, Posting, Tie};
 use crate::review::prompt::Brief;
 use crate::review::prompt::listing::Piece;
-use crate::review::{Event, Halt, Plan, Record, Role, SeatId, SeatState, Stage, sessions};
+use crate::review::{Event, Halt, Plan, Role, SeatId, SeatState, Stage, sessions};
 use crate::store::SavedSession;
 use crate::text::{Digest, secrets};
 
@@ -130,17 +131,16 @@ pub(super) fn wind_up(caller: &Caller) {
 /// Opens a session by its id, or a start of it. Blocks.
 pub fn reopen(launch: &Launch, session: &str, intent: Intent) -> Result<Prepared, SetupError> {
     let session = SavedSession::find(&launch.dirs.sessions(), session)?;
-    let (mut records, file) = session.reopen::<Record>()?;
-    let review = sessions::fold(&session, &records)?;
+    let ((mut review, length), file) =
+        session.reopen(|records| Ok((sessions::fold(&session, records)?, records.so_far())))?;
     let recipe: Recipe = session.recipe()?;
     if launch.posting == Posting::Unattended && review.pull.is_none() {
         return Err(PostError::NoPull.into());
     }
     let (change, snapshot) = recipe.frozen.thaw(Change::clone(&review.change), &session.folder)?;
     let (change, snapshot) = (Arc::new(change), Arc::new(snapshot));
-    if let Some(Record { event: Event::ReviewStarted { change: saved, .. }, .. }) = records.first_mut() {
-        *saved = Arc::clone(&change);
-    }
+    review.change = Arc::clone(&change);
+    let past = Some(Past { records: session.records()?.take(length), change: Arc::clone(&change) });
 
     // The limits may be raised, since they may be why it was cut short. What it asks stays as it was.
     let (now, then) = (&launch.settings, recipe.settings);
@@ -199,7 +199,8 @@ pub fn reopen(launch: &Launch, session: &str, intent: Intent) -> Result<Prepared
     };
     // Whatever it asked the user before it first started has been answered.
     let plan = Arc::new(Plan { needs_consent: false, new_recipients: Vec::new(), ..Plan::clone(&review.plan) });
-    Ok(Prepared { change, plan, beginning: Beginning::Saved { records, file, goes_on }, engine, start, events })
+    let beginning = Beginning::Saved { review: Box::new(review), file, goes_on };
+    Ok(Prepared { change, plan, beginning, engine, start, events: Events { past, present: events } })
 }
 
 /// A review that has ended opens even if a model is no longer to be had. Only a chat with it then fails.

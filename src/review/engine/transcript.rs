@@ -38,16 +38,17 @@ impl<'a> Transcript<'a> {
 
     /// Also says whether the session shows the turn already, from before it was resumed.
     pub fn for_replay(caller: &'a Caller, assignment: &'a Assignment<'a>) -> (Self, bool) {
-        let is_it = |turn: &Turn| {
+        let is_it = |turn: &&Turn| {
             turn.member == assignment.member
                 && turn.task == assignment.task
                 && matches!(turn.state, TurnState::Finished { .. })
         };
-        let shown = caller.journal.read(|review| review.turns[..review.first_current_turn].iter().position(is_it));
-        shown.map_or_else(
-            || (Self::start(caller, assignment), false),
-            |turn| (Self::of(caller, assignment, TurnId(turn)), true),
-        )
+        let shown = caller.journal.read(|review| {
+            let mut earlier = review.turns.iter().take_while(|turn| turn.id < review.first_current_turn);
+            earlier.find(is_it).map(|turn| turn.id)
+        });
+        shown
+            .map_or_else(|| (Self::start(caller, assignment), false), |turn| (Self::of(caller, assignment, turn), true))
     }
 
     fn of(caller: &'a Caller, assignment: &'a Assignment<'a>, turn: TurnId) -> Self {

@@ -71,12 +71,15 @@ impl Review {
     pub fn description(&self) -> Option<Description> {
         match (&self.edited_description, self.newest_draft()) {
             (Some((of, edited)), draft) if *of == draft => Some(edited.clone()),
-            (_, draft) => Description::parse(&self.turns[draft?.0].answer()),
+            (_, draft) => Description::parse(&self.turn(draft?)?.answer()),
         }
     }
 
     pub(in crate::review) fn newest_draft(&self) -> Option<TurnId> {
-        self.turns.iter().rposition(|turn| matches!(turn.task, Task::Describe { .. }) && turn.is_finished()).map(TurnId)
+        self.turns
+            .iter()
+            .rfind(|turn| matches!(turn.task, Task::Describe { .. }) && turn.is_finished())
+            .map(|turn| turn.id)
     }
 }
 

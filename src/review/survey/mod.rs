@@ -13,6 +13,7 @@
 mod choice;
 pub(super) mod folders;
 pub(super) mod grouping;
+mod letting_go;
 mod state;
 mod statistics;
 

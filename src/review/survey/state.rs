@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{BatchId, Extent, FeatureId, Survey};
-use crate::review::{Coverage, FileStatus, Finding, Plan, Review, Status, Task, TurnState};
+use crate::review::{Coverage, FileStatus, Finding, Plan, Review, Status};
 use crate::text::count;
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -143,16 +143,6 @@ impl Review {
         FeatureProgress { state, files: files.len(), files_reviewed, findings }
     }
 
-    /// Lets go of what the models wrote in finished readings and checks. The findings stay, and the session has it all.
-    pub fn forget_transcripts(&mut self) {
-        for turn in &mut self.turns {
-            let is_routine = matches!(turn.task, Task::Read { .. } | Task::CrossCheck { .. } | Task::Verify { .. });
-            if is_routine && matches!(turn.state, TurnState::Finished { .. }) {
-                turn.entries = Vec::new();
-            }
-        }
-    }
-
     /// For the summary, where it reads less than every feature.
     pub(in crate::review) fn narrowing(&self) -> Option<String> {
         let survey = self.survey().filter(|survey| survey.is_chosen)?;
@@ -180,5 +170,6 @@ impl Review {
         let shards = self.plan.batch(batch).map_or(0..0, |batch| batch.shards.clone());
         let read = Coverage::of_shards(self, shards);
         self.coverage.0.extend(read.0);
+        self.let_go();
     }
 }

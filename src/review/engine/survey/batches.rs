@@ -82,8 +82,9 @@ impl Engine {
 fn is_whole(review: &Review, span: Span) -> bool {
     let is_here = |id| review.finding(id).is_some_and(|finding| span.holds(finding));
     let mut failed = review.current_turns().filter(|turn| turn.failure().is_some());
+    let readings: usize = span.plan.shards[span.shards()].iter().map(|shard| shard.readers.len()).sum();
     review.halt.is_none()
-        && failures(review, span).all(|(_, failure)| failure.is_none())
+        && failures(review, span).filter(|(_, failure)| failure.is_none()).count() == readings
         && !failed.any(|turn| match &turn.task {
             Task::Verify { finding } => is_here(*finding),
             Task::CrossCheck { findings, .. } => findings.iter().copied().any(is_here),
@@ -103,7 +104,9 @@ struct Streaks(BTreeMap<SeatId, (usize, Failure)>);
 
 impl Streaks {
     fn count(&mut self, review: &Review, span: Span) {
-        for (seat, failure) in failures(review, span) {
+        let settled = span.shards().filter(|shard| review.is_settled(ShardId(*shard)));
+        let finished = settled.flat_map(|shard| &span.plan.shards[shard].readers).map(|seat| (*seat, None));
+        for (seat, failure) in finished.chain(failures(review, span)) {
             let so_far = self.0.remove(&seat).map_or(0, |(failures, _)| failures);
             let failure = failure.filter(|failure| failure.kind == FailureKind::Provider);
             self.0.extend(failure.map(|failure| (seat, (so_far + 1, failure.clone()))));
