@@ -13,10 +13,9 @@ use super::trouble::Trouble;
 use super::{BotError, Workshop};
 use crate::config::{Config, Dirs, SeatConfig, Settings};
 use crate::forge::{Forges, Pull, PullAddress};
-use crate::git::{self, Target};
+use crate::git::{self};
 use crate::providers::{ModelError, Registry, Trust};
 use crate::review::posting::{Delivery, Posting};
-use crate::review::purpose::Purpose;
 use crate::review::{
     Audience, Command, Event, Handle, Launch, Prepared, Review, RulesFrom, SetupError, Verdict, prepare, repo_for,
 };
@@ -138,24 +137,15 @@ impl Workshop {
         let (address, forges, runtime) = (address.clone(), forges.clone(), tokio::runtime::Handle::current());
         let clones = Dirs { cache: lease.week.clone(), ..dirs.clone() };
         let work = move || {
+            let repo = repo_for(&address.project, None, &forges, &clones)?;
             prepare(&Launch {
-                repo: repo_for(&address.project, None, &forges, &clones)?,
-                target: Target::Likeliest,
                 pull: Some(address),
-                purpose: Purpose::Review,
                 rules_from: RulesFrom::DefaultBranch,
                 posting: Posting::Unattended,
                 audience: Audience::Ci,
-                models: Registry::new(Arc::clone(&config)),
-                interactive: false,
-                reanalyze: false,
-                resume: None,
-                survey: Default::default(),
-                config,
                 settings,
-                dirs,
                 forges,
-                runtime,
+                ..Launch::new(repo, config, dirs, runtime)
             })
         };
         let (done, prepared) = oneshot::channel();

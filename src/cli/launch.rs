@@ -13,7 +13,6 @@ use super::purposes::Errand;
 use crate::config::{Config, ConfigError, Dirs, ProviderConfig, ProviderKind, Roles, SeatConfig, Settings};
 use crate::forge::ci::Job;
 use crate::git::{GitError, Repo, Target};
-use crate::providers::Registry;
 use crate::review::posting::Posting;
 use crate::review::purpose::{Purpose, Topic};
 use crate::review::{Audience, Launch, Resume, pull_address, pull_of_branch, repo_for};
@@ -65,22 +64,17 @@ pub fn from_arguments(
     }
     Ok(Launch {
         purpose,
-        repo,
         resume: saved.map(|review| Resume { session: review.session, retry: false, follow_up }),
         target,
         pull,
         survey: args.survey.request(args.target.repo && !args.plan_only),
-        rules_from: Default::default(),
         forges,
         posting,
-        runtime: runtime.handle().clone(),
         settings: settings(config.defaults.clone(), args),
-        models: Registry::new(Arc::clone(&config)),
-        config,
-        dirs,
         interactive: args.interactive,
         reanalyze: args.reanalyze,
         audience,
+        ..Launch::new(repo, config, dirs, runtime.handle().clone())
     })
 }
 

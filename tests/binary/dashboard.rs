@@ -5,11 +5,7 @@ use std::process::Command;
 use std::sync::Arc;
 
 use magpie_tui::config::{Config, Dirs};
-use magpie_tui::forge::Forges;
 use magpie_tui::git::{Repo, Target};
-use magpie_tui::providers::Registry;
-use magpie_tui::review::posting::Posting;
-use magpie_tui::review::purpose::Purpose;
 use magpie_tui::review::{Audience, Launch};
 use magpie_tui::runtime::{self, Dashboard, Opening};
 use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
@@ -301,25 +297,8 @@ fn run_dashboard_that_panics_on_resize() {
     let dirs = Dirs::locate(None).unwrap();
     let config = Arc::new(Config::load(&dirs.config_file, true).unwrap());
     let engine = tokio::runtime::Runtime::new().unwrap();
-    let launch = Launch {
-        repo: Repo::discover(".".as_ref()).unwrap(),
-        target: Target::Uncommitted,
-        settings: config.defaults.clone(),
-        forges: Forges::new(&config, None, None),
-        models: Registry::new(Arc::clone(&config)),
-        config,
-        dirs,
-        interactive: false,
-        reanalyze: false,
-        resume: None,
-        pull: None,
-        survey: Default::default(),
-        rules_from: Default::default(),
-        posting: Posting::Off,
-        purpose: Purpose::Review,
-        runtime: engine.handle().clone(),
-        audience: Audience::Dashboard,
-    };
+    let usual = Launch::new(Repo::discover(".".as_ref()).unwrap(), config, dirs, engine.handle().clone());
+    let launch = Launch { target: Target::Uncommitted, audience: Audience::Dashboard, ..usual };
     // A resize is logged on the drawing thread.
     let broken = || -> std::io::Sink { panic!("the log is broken") };
     let log = tracing_subscriber::fmt().with_max_level(tracing::Level::DEBUG).with_writer(broken).finish();

@@ -4,11 +4,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use magpie_tui::config::{Config, Dirs};
-use magpie_tui::forge::Forges;
 use magpie_tui::git::{Repo, Target};
-use magpie_tui::providers::{Beat, Registry, Request, Scripted};
-use magpie_tui::review::posting::Posting;
-use magpie_tui::review::purpose::Purpose;
+use magpie_tui::providers::{Beat, Request, Scripted};
 use magpie_tui::review::{Audience, Event, Handle, Launch, Prepared, Resume, Review, Stage, prepare};
 use serde_json::{Value, json};
 
@@ -194,24 +191,13 @@ impl Scenario {
             }
             self.scripts[request.model](&asked)
         });
+        let (repo, dirs) = (Repo::discover(&root).unwrap(), Dirs::under(folder.path()));
+        let usual = Launch::new(repo, config, dirs, tokio::runtime::Handle::current());
         let launch = Launch {
-            repo: Repo::discover(&root).unwrap(),
             target: Target::Uncommitted,
-            settings: config.defaults.clone(),
-            forges: Forges::new(&config, None, None),
-            models: Registry::new(Arc::clone(&config)).with("s", Arc::new(provider)),
-            config,
-            dirs: Dirs::under(folder.path()),
-            interactive: false,
-            reanalyze: false,
-            resume: None,
-            pull: None,
-            survey: Default::default(),
-            rules_from: Default::default(),
-            posting: Posting::Off,
-            purpose: Purpose::Review,
-            runtime: tokio::runtime::Handle::current(),
+            models: usual.models.with("s", Arc::new(provider)),
             audience,
+            ..usual
         };
         let handle = prepare(&launch).unwrap().start(&tokio::runtime::Handle::current());
         Ran {

@@ -13,11 +13,7 @@ use tokio::runtime::Runtime;
 use super::args::OutputArgs;
 use super::{dashboard, headless};
 use crate::config::{Config, Dirs};
-use crate::forge::Forges;
-use crate::git::{Repo, Target};
-use crate::providers::Registry;
-use crate::review::posting::Posting;
-use crate::review::purpose::Purpose;
+use crate::git::Repo;
 use crate::review::{Audience, Launch};
 use crate::runtime::Opening;
 
@@ -32,25 +28,8 @@ pub fn run(output: &OutputArgs, runtime: &Runtime) -> anyhow::Result<ExitCode> {
     let audience = super::audience(output);
     let pace = if audience == Audience::Dashboard { READING_PACE } else { Duration::ZERO };
     let config = Arc::new(Config::parse("the demo's config", include_str!("../../../assets/demo/config.toml"))?);
-    let launch = Launch {
-        repo: Repo::discover(&root)?,
-        target: Target::Likeliest,
-        settings: config.defaults.clone(),
-        forges: Forges::new(&config, None, None),
-        models: Registry::new(Arc::clone(&config)).with("scripted", Arc::new(script::panel(pace)?)),
-        config,
-        dirs: Dirs::under(folder.path()),
-        interactive: false,
-        reanalyze: false,
-        resume: None,
-        pull: None,
-        survey: Default::default(),
-        rules_from: Default::default(),
-        posting: Posting::Off,
-        purpose: Purpose::Review,
-        runtime: runtime.handle().clone(),
-        audience,
-    };
+    let usual = Launch::new(Repo::discover(&root)?, config, Dirs::under(folder.path()), runtime.handle().clone());
+    let launch = Launch { models: usual.models.with("scripted", Arc::new(script::panel(pace)?)), audience, ..usual };
     if audience == Audience::Dashboard {
         dashboard::open(launch, Opening::Review, true, Some(BANNER), runtime)?;
     } else {

@@ -62,6 +62,31 @@ pub struct Launch {
     pub runtime: tokio::runtime::Handle,
 }
 
+impl Launch {
+    /// A fresh headless review of the likeliest change, by the config's panel and defaults, that posts nothing.
+    pub fn new(repo: Repo, config: Arc<Config>, dirs: Dirs, runtime: tokio::runtime::Handle) -> Self {
+        Self {
+            purpose: Purpose::Review,
+            repo,
+            target: Target::Likeliest,
+            settings: config.defaults.clone(),
+            models: Registry::new(Arc::clone(&config)),
+            forges: Forges::new(&config, None, None),
+            config,
+            dirs,
+            interactive: false,
+            reanalyze: false,
+            audience: Audience::Headless,
+            resume: None,
+            pull: None,
+            survey: SurveyRequest::default(),
+            rules_from: RulesFrom::default(),
+            posting: Posting::Off,
+            runtime,
+        }
+    }
+}
+
 /// Whose `.magpie.toml` and other rule files judge a pull request.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
