@@ -8,6 +8,7 @@ pub mod context;
 pub mod editor;
 pub mod forge;
 pub mod git;
+pub mod mcp;
 pub mod programs;
 pub mod providers;
 pub mod review;

@@ -63,6 +63,14 @@ pub enum Subcommand {
         #[command(flatten)]
         output: OutputArgs,
     },
+    /// Show what each seat, lens and severity has raised, and what became of it
+    Stats(Box<super::stats::StatsArgs>),
+    /// Measure a panel on cases with known bugs
+    Eval(Box<super::eval::EvalArgs>),
+    /// Suggest edits to the repository's rules from how findings were triaged
+    Tune(Box<super::tune::TuneArgs>),
+    /// Serve reviews to a coding agent over MCP, on standard input and output
+    Mcp(Box<super::mcp::McpArgs>),
     /// Write a first config, from what is installed here or from Magpie's. With --ci, set up reviews in CI
     Init(InitArgs),
     /// Edit the config in your editor. It is saved only if it is valid

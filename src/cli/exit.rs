@@ -106,6 +106,10 @@ pub fn code_of(review: &Review) -> ExitCode {
 pub fn describe(error: &anyhow::Error) -> String {
     let hint = (error.downcast_ref().map(UsageError::hint))
         .or_else(|| error.downcast_ref().map(CiSetupError::hint))
+        .or_else(|| error.downcast_ref().map(super::stats::StatsError::hint))
+        .or_else(|| error.downcast_ref().map(super::eval::EvalError::hint))
+        .or_else(|| error.downcast_ref().map(super::tune::TuneError::hint))
+        .or_else(|| error.downcast_ref().map(super::mcp::McpError::hint))
         .or_else(|| error.downcast_ref().map(BotError::hint))
         .or_else(|| error.downcast_ref().map(SetupError::hint))
         .or_else(|| error.downcast_ref().map(ChoiceError::hint))

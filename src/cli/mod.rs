@@ -6,6 +6,7 @@ mod dashboard;
 mod demo;
 mod doctor;
 mod edit_config;
+mod eval;
 mod exit;
 mod headless;
 mod init;
@@ -15,14 +16,17 @@ mod job_result;
 mod json_log;
 mod launch;
 mod logging;
+mod mcp;
 mod output;
 mod progress;
 mod purpose_args;
 mod purposes;
 mod serve;
 mod sessions;
+mod stats;
 mod survey;
 mod text_report;
+mod tune;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
@@ -78,6 +82,10 @@ fn dispatch(cli: Cli, runtime: &Runtime) -> anyhow::Result<ExitCode> {
             let status = runtime.block_on(crate::providers::gateway::relay(socket, program, args))?;
             Ok(status.code().and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))
         }
+        Some(Subcommand::Stats(args)) => stats::run(&cli, args, dirs()?, runtime),
+        Some(Subcommand::Eval(args)) => eval::run(&cli, args, dirs()?, runtime),
+        Some(Subcommand::Tune(args)) => tune::run(&cli, args, dirs()?, runtime),
+        Some(Subcommand::Mcp(args)) => mcp::run(&cli, args, dirs()?, runtime),
         Some(Subcommand::Serve) => done(serve::run(&cli, dirs()?, runtime)),
         Some(Subcommand::Doctor) => Ok(doctor::run(&cli, &dirs()?, runtime)),
         Some(

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod engine;
+pub mod eval;
 mod event;
 pub mod export;
 mod failure;
@@ -20,9 +21,11 @@ pub mod reproduction;
 mod retries;
 pub mod sessions;
 mod state;
+pub mod stats;
 mod status;
 pub mod survey;
 mod tools;
+pub mod tune;
 mod turn;
 mod verdict;
 
