@@ -77,11 +77,10 @@ pub fn export(dirs: &Dirs, id: Option<&str>, args: &OutputArgs) -> anyhow::Resul
 pub fn remove(dirs: &Dirs, ids: &[String]) -> anyhow::Result<()> {
     // All are looked up first, so that a slip in one removes none.
     let found = ids.iter().map(|id| SavedSession::find(&dirs.sessions(), id)).collect::<Result<Vec<_>, _>>()?;
-    for session in found {
-        session.remove()?;
-        say(&format!("Removed {}.", session.id));
-    }
-    Ok(())
+    let removed =
+        found.iter().try_for_each(|session| session.remove().map(|()| say(&format!("Removed {}.", session.id))));
+    sessions::forget_removed(dirs);
+    Ok(removed?)
 }
 
 pub fn prune(dirs: &Dirs, days: u32) {
@@ -97,5 +96,6 @@ pub fn prune(dirs: &Dirs, days: u32) {
             Err(error) => say(&format!("Kept: {error}.")),
         }
     }
+    sessions::forget_removed(dirs);
     say(&format!("Removed {}, untouched for {}.", count(removed, "session"), count(days as usize, "day")));
 }

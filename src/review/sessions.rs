@@ -3,11 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer, Serialize};
 
+use super::stats::{Clerk, Minutes};
 use super::{Event, Record, Review, Status, Triage, Verdict};
 use crate::config::Dirs;
 pub use crate::store::SessionError;
-use crate::store::{Records, SavedSession};
+use crate::store::{Index, Records, SavedSession};
 
 #[derive(Debug)]
 pub struct Listing {
@@ -15,14 +18,15 @@ pub struct Listing {
     pub summary: Result<Summary, SessionError>,
 }
 
-#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     /// `review`, `discussion`, `description` or `quiz`.
-    pub kind: &'static str,
+    pub kind: String,
     pub repository: PathBuf,
     pub title: String,
     pub started: Timestamp,
     /// `None` if it was cut short, so that opening it goes on with the review.
+    #[serde(deserialize_with = "saved_verdict")]
     pub verdict: Option<Verdict>,
     /// It was opened for a chat, and never started.
     pub is_held: bool,
@@ -31,12 +35,39 @@ pub struct Summary {
     pub undecided: usize,
 }
 
-/// Newest first. Blocks.
-pub fn list(dirs: &Dirs) -> Vec<Listing> {
-    let summarize = |review: Review| {
+/// All that is remembered of a session, so that it is folded again only once it has changed.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Precis {
+    pub summary: Summary,
+    /// `None` if it is no evidence of how the panel reviews.
+    pub minutes: Option<Minutes>,
+}
+
+/// Raise it when a [`Precis`] of the same events would come out differently.
+const PRECIS_VERSION: u32 = 1;
+/// Most of a review's bytes, and nothing that its [`Precis`] rests on.
+const TALK: [&str; 4] = ["passage_written", "tool_called", "context_gathered", "turn_noted"];
+
+impl Precis {
+    /// Of every session, by its id and newest first. Blocks.
+    pub(super) fn all(dirs: &Dirs) -> Vec<(String, Result<Self, SessionError>)> {
+        index(dirs).summarize(SavedSession::all(&dirs.sessions()), Self::of)
+    }
+
+    fn of(session: &SavedSession) -> Result<Self, SessionError> {
+        let (mut records, mut clerk) = (session.records()?, Clerk::default());
+        let mut review = begin(session, &mut records)?;
+        // The verdict of any other rests on what was written.
+        let skips_talk = review.plan.purpose.is_review() && review.survey().is_none();
+        while let Some(record) = records.read_with(|line| skim(line, skips_talk)) {
+            if let Some(record) = record? {
+                clerk.note(&record, &review);
+                review.apply(&record);
+            }
+        }
         let standing = || review.findings().filter(|finding| finding.status() != Status::Refuted);
-        Summary {
-            kind: review.plan.purpose.noun(),
+        let summary = Summary {
+            kind: review.plan.purpose.noun().to_owned(),
             repository: review.change.repository.clone().into(),
             title: review.change.title.clone(),
             started: review.started,
@@ -44,10 +75,32 @@ pub fn list(dirs: &Dirs) -> Vec<Listing> {
             is_held: review.is_held,
             findings: standing().count(),
             undecided: standing().filter(|finding| finding.triage == Triage::Undecided).count(),
-        }
+        };
+        Ok(Self { summary, minutes: clerk.minutes(&review) })
+    }
+}
+
+fn index(dirs: &Dirs) -> Index {
+    Index::new(dirs, &(env!("CARGO_PKG_VERSION"), PRECIS_VERSION))
+}
+
+/// Reads the time and the type off the start of a line, which spares serde a copy of each event. Talk is only
+/// checked for damage, and gives `Some(None)`.
+fn skim(line: &str, skips_talk: bool) -> Option<Option<Record>> {
+    let start = line.strip_prefix(r#"{"at":""#).and_then(|rest| rest.split_once('"'));
+    let Some((at, kind)) = start.and_then(|(at, rest)| Some((at, rest.strip_prefix(r#","type":""#)?))) else {
+        return serde_json::from_str(line).ok().map(Some);
     };
-    let sessions = SavedSession::all(&dirs.sessions()).into_iter();
-    sessions.map(|session| Listing { summary: read(&session).map(summarize), id: session.id }).collect()
+    if skips_talk && TALK.contains(&kind.split_once('"')?.0) {
+        return serde_json::from_str::<IgnoredAny>(line).ok().map(|_| None);
+    }
+    Some(Some(Record { at: at.parse().ok()?, event: serde_json::from_str(line).ok()? }))
+}
+
+/// Newest first. Blocks.
+pub fn list(dirs: &Dirs) -> Vec<Listing> {
+    let all = Precis::all(dirs).into_iter();
+    all.map(|(id, precis)| Listing { id, summary: precis.map(|precis| precis.summary) }).collect()
 }
 
 pub fn load(dirs: &Dirs, id: &str) -> Result<Review, SessionError> {
@@ -63,19 +116,46 @@ pub fn last(dirs: &Dirs, root: &Path) -> Result<Review, SessionError> {
 }
 
 pub fn remove(dirs: &Dirs, id: &str) -> Result<(), SessionError> {
-    SavedSession::find(&dirs.sessions(), id)?.remove()
+    SavedSession::find(&dirs.sessions(), id)?.remove()?;
+    forget_removed(dirs);
+    Ok(())
 }
 
-fn read(session: &SavedSession) -> Result<Review, SessionError> {
+/// So that not even the title of a removed session stays behind.
+pub fn forget_removed(dirs: &Dirs) {
+    index(dirs).retain::<Precis>(&SavedSession::all(&dirs.sessions()));
+}
+
+pub(super) fn read(session: &SavedSession) -> Result<Review, SessionError> {
     fold(session, &mut session.records()?)
 }
 
 pub(super) fn fold(session: &SavedSession, records: &mut Records<Record>) -> Result<Review, SessionError> {
+    let mut review = begin(session, records)?;
+    records.try_for_each(|record| record.map(|record| review.apply(&record)))?;
+    Ok(review)
+}
+
+fn begin(session: &SavedSession, records: &mut Records<Record>) -> Result<Review, SessionError> {
     let mut review = Review::default();
     match records.next().transpose()? {
         Some(first @ Record { event: Event::ReviewStarted { .. }, .. }) => review.apply(&first),
         _ => return Err(session.damaged(2)),
     }
-    records.try_for_each(|record| record.map(|record| review.apply(&record)))?;
     Ok(review)
+}
+
+fn saved_verdict<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Verdict>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(remote = "Verdict", rename_all = "snake_case")]
+    enum Names {
+        Block,
+        Empty,
+        Incomplete,
+        Pass,
+        Done,
+    }
+    #[derive(Deserialize)]
+    struct Saved(#[serde(with = "Names")] Verdict);
+    Ok(Option::deserialize(from)?.map(|Saved(verdict)| verdict))
 }

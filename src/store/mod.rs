@@ -2,6 +2,7 @@
 
 mod agreements;
 mod cache;
+mod index;
 mod new_session;
 mod session;
 
@@ -11,6 +12,7 @@ use std::path::Path;
 
 pub use agreements::Agreements;
 pub use cache::Cache;
+pub use index::Index;
 pub use new_session::NewSession;
 pub use session::{Records, SESSION_VERSION, SavedSession, SessionError, SessionFile, SessionHeader};
 

@@ -84,6 +84,7 @@ pub struct Records<T> {
     reader: BufReader<File>,
     lines: usize,
     bytes: u64,
+    line: Vec<u8>,
     of: PhantomData<fn() -> T>,
 }
 
@@ -94,13 +95,18 @@ impl<T> Records<T> {
     }
 
     fn read<Line: DeserializeOwned>(&mut self) -> Option<Result<Line, SessionError>> {
-        let mut line = Vec::new();
-        if let Err(cause) = self.reader.read_until(b'\n', &mut line) {
+        self.read_with(|line| serde_json::from_str(line).ok())
+    }
+
+    /// What `parse` makes of the next line. Its `None` means that the line is damaged.
+    pub fn read_with<Line>(&mut self, parse: impl FnOnce(&str) -> Option<Line>) -> Option<Result<Line, SessionError>> {
+        self.line.clear();
+        if let Err(cause) = self.reader.read_until(b'\n', &mut self.line) {
             return Some(Err(self.session.failed(cause)));
         }
-        line.ends_with(b"\n").then(|| {
-            (self.lines, self.bytes) = (self.lines + 1, self.bytes + line.len() as u64);
-            serde_json::from_slice(&line).map_err(|_| self.session.damaged(self.lines))
+        self.line.ends_with(b"\n").then(|| {
+            (self.lines, self.bytes) = (self.lines + 1, self.bytes + self.line.len() as u64);
+            str::from_utf8(&self.line).ok().and_then(parse).ok_or_else(|| self.session.damaged(self.lines))
         })
     }
 }
@@ -158,6 +164,7 @@ impl SavedSession {
             reader: BufReader::with_capacity(1 << 16, file),
             lines: 0,
             bytes: 0,
+            line: Vec::new(),
             of: PhantomData,
         };
         let SessionHeader { version } = records.read().unwrap_or_else(|| Err(self.damaged(1)))?;

@@ -9,7 +9,7 @@ use crate::window::{NOON, Window};
 pub fn listed(title: &str) -> Message {
     let listing = |id: &str, repository: &str, verdict| {
         let summary = Summary {
-            kind: "review",
+            kind: "review".to_owned(),
             repository: repository.into(),
             title: format!("{title} {id}"),
             started: NOON,

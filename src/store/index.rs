@@ -1,0 +1,103 @@
+//! A summary of each session, all in one file of the cache. Losing it costs only the time to read the sessions again.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::SystemTime;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::session::EVENTS;
+use super::{Cache, SavedSession, SessionError};
+use crate::config::Dirs;
+use crate::text::Digest;
+
+const MOST_READERS: usize = 8;
+
+pub struct Index {
+    cache: Cache,
+    /// Always the same, so that a new version replaces the old one's file.
+    key: Digest,
+    version: Digest,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry<T> {
+    stamp: Option<Stamp>,
+    summary: T,
+}
+
+/// The length of a session's events, and when they were last written.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Stamp(u64, SystemTime);
+
+impl Stamp {
+    fn of(session: &SavedSession) -> Option<Self> {
+        let file = session.folder.join(EVENTS).metadata().ok()?;
+        Some(Self(file.len(), file.modified().ok()?))
+    }
+}
+
+impl Index {
+    /// What another `version` has written is not used.
+    pub fn new(dirs: &Dirs, version: &impl Serialize) -> Self {
+        Self { cache: Cache::at(dirs.cache.join("index")), key: Digest::of(&"sessions"), version: Digest::of(version) }
+    }
+
+    fn read<T: DeserializeOwned>(&self) -> HashMap<String, Entry<T>> {
+        let stored = self.cache.get::<(Digest, _)>(&self.key).filter(|(version, _)| *version == self.version);
+        stored.map(|(_, entries)| entries).unwrap_or_default()
+    }
+
+    /// The summary of each session, by its id and in the same order. Only those that have changed go to `summarize`.
+    pub fn summarize<T: Serialize + DeserializeOwned + Send>(
+        &self,
+        sessions: Vec<SavedSession>,
+        summarize: impl Fn(&SavedSession) -> Result<T, SessionError> + Sync,
+    ) -> Vec<(String, Result<T, SessionError>)> {
+        let mut known = self.read::<T>();
+        let before = known.len();
+        let (mut entries, mut changed) = (Vec::new(), Vec::new());
+        for (place, session) in sessions.iter().enumerate() {
+            match known.remove(&session.id).filter(|entry| entry.stamp.is_some() && entry.stamp == Stamp::of(session)) {
+                Some(entry) => entries.push((place, Ok(entry))),
+                None => changed.push(place),
+            }
+        }
+        let unchanged = entries.len();
+        entries.extend(on_every_core(&changed, |&place| {
+            // Taken first, so that whatever is added during the reading makes it stale.
+            let stamp = Stamp::of(&sessions[place]);
+            (place, summarize(&sessions[place]).map(|summary| Entry { stamp, summary }))
+        }));
+        entries.sort_by_key(|(place, _)| *place);
+        let whole = entries.iter().filter_map(|(place, entry)| Some((&sessions[*place].id, entry.as_ref().ok()?)));
+        if unchanged < before || unchanged < whole.clone().count() {
+            self.cache.put(&self.key, &(&self.version, whole.collect::<HashMap<_, _>>()));
+        }
+        let summaries = entries.into_iter().map(|(_, entry)| entry.map(|entry| entry.summary));
+        sessions.into_iter().map(|session| session.id).zip(summaries).collect()
+    }
+
+    /// Drops the summaries of all other sessions.
+    pub fn retain<T: Serialize + DeserializeOwned>(&self, sessions: &[SavedSession]) {
+        let (mut entries, ids) = (self.read::<T>(), sessions.iter().map(|session| &session.id).collect::<HashSet<_>>());
+        entries.retain(|id, _| ids.contains(id));
+        self.cache.put(&self.key, &(&self.version, entries));
+    }
+}
+
+/// In no particular order.
+fn on_every_core<In: Sync, Out: Send>(jobs: &[In], work: impl Fn(&In) -> Out + Sync) -> Vec<Out> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_READERS).min(jobs.len());
+    let next = AtomicUsize::new(0);
+    let drain = || std::iter::from_fn(|| jobs.get(next.fetch_add(1, Ordering::Relaxed))).map(&work).collect::<Vec<_>>();
+    std::thread::scope(|scope| {
+        let helpers: Vec<_> = (1..cores).map(|_| scope.spawn(drain)).collect();
+        let mut done = drain();
+        for helper in helpers {
+            done.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        done
+    })
+}
