@@ -48,6 +48,16 @@ impl Dirs {
         self.data.join("sessions")
     }
 
+    /// The runs of `eval`, which are no part of the user's sessions.
+    pub fn evals(&self) -> PathBuf {
+        self.data.join("evals")
+    }
+
+    /// The same config, and nothing that other reviews have left: no sessions, dismissals or finished calls.
+    pub fn apart(&self, folder: &Path) -> Self {
+        Self { data: folder.to_owned(), cache: folder.to_owned(), ..self.clone() }
+    }
+
     pub fn finished_calls(&self) -> PathBuf {
         self.cache.join("calls")
     }

@@ -22,5 +22,6 @@ pub use facts::{Caller, Context, Doc, Module, Place, RelatedCommit, SymbolEdit, 
 pub use gather::gather;
 pub use history::history;
 pub use lookup::find_symbol;
+pub use paths::is_test;
 pub use rules::Rules;
 pub use syntax::{SymbolKind, mentions_any, symbol_digests};

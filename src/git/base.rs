@@ -54,6 +54,16 @@ impl Repo {
         Ok(distances.into_iter().min_by_key(|(ahead, _)| (*ahead == 0 && !first_has_it, *ahead)).map(|(_, name)| name))
     }
 
+    /// Where `head` left `base`, or with no base its first parent, and `head` itself.
+    pub fn span(&self, base: Option<&str>, head: &str) -> Result<[ObjectId; 2], GitError> {
+        let tip = self.resolve(head)?;
+        let start = match base {
+            Some(base) => self.merge_base(&[self.resolve(base)?], base, tip, head)?,
+            None => self.resolve(&format!("{tip}^"))?,
+        };
+        Ok([start, tip])
+    }
+
     /// Where `head` left `base`. A local base often lags its remote, so the remote is asked too and the nearer wins.
     pub(super) fn fork_point(&self, base: &str, head: ObjectId, head_name: &str) -> Result<ObjectId, GitError> {
         let twin = self.upstream_of(base)?.filter(|name| name.ends_with(&format!("/{base}")));

@@ -92,6 +92,27 @@ impl Repo {
         }
     }
 
+    /// Brings two commits by their ids, and returns where `head` left `base`, or with no base its first parent.
+    pub fn fetch_commits(&self, url: &str, base: Option<ObjectId>, head: ObjectId) -> Result<ObjectId, GitError> {
+        let source = Source::Url { url: url.to_owned(), authorization: None };
+        let specs: Vec<_> = base.into_iter().chain([head]).map(|id| format!("+{id}:refs/magpie/{id}")).collect();
+        let wanted = Wanted { name: String::new(), head, head_ref: "", base, base_branch: "" };
+        for depth in [FIRST_DEPTH].into_iter().chain(DEEPER) {
+            self.fetch(&source, Some(depth), &specs)?;
+            let start =
+                if base.is_some() { self.start_of(&wanted, &[])? } else { self.find_commit(&format!("{head}^"))? };
+            match start {
+                Some(start) => return Ok(start),
+                None if self.is_shallow_now()? => {}
+                None => break,
+            }
+        }
+        Err(GitError::Unrelated {
+            base: base.map_or_else(|| format!("{}^", head.short()), ObjectId::short),
+            head: head.short(),
+        })
+    }
+
     fn fetch_from(&self, source: &Source, wanted: &Wanted) -> Result<ObjectId, GitError> {
         let Wanted { name, head, head_ref, base, base_branch } = wanted;
         let into = |from: &str, end: &str| format!("+{from}:refs/magpie/{name}/{end}");
@@ -133,7 +154,7 @@ impl Repo {
         self.start_of(wanted, &fresh)?.ok_or_else(unrelated)
     }
 
-    fn holds(&self, commit: ObjectId) -> bool {
+    pub fn holds(&self, commit: ObjectId) -> bool {
         self.find_commit(&commit.to_string()).is_ok_and(|found| found.is_some())
     }
 

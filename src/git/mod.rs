@@ -4,6 +4,7 @@
 //! sparse checkouts, LFS and filters. `git2` reads refs, commits, trees and blobs.
 
 mod base;
+mod blame;
 mod change;
 mod checkout;
 mod collect;
@@ -28,6 +29,7 @@ mod snapshot;
 mod status;
 mod target;
 
+pub use blame::Origin;
 pub use change::{AddedKey, Change, ChangedFile, DiffLine, FileEdit, Hunk, LineKind, Omission, Remark, Side};
 pub use checkout::Checkout;
 pub use collect::{collect, collect_under};

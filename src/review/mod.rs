@@ -30,8 +30,8 @@ mod turn;
 mod verdict;
 
 pub use engine::{
-    Audience, Events, Handle, Intent, Launch, Prepared, Resume, RulesFrom, SetupError, prepare, project_of,
-    pull_address, pull_of_branch, reopen, repo_for, review_again,
+    Audience, Budget, Consultant, Events, Handle, Intent, Launch, Prepared, Resume, RulesFrom, SetupError, TrialRules,
+    prepare, project_of, pull_address, pull_of_branch, reopen, repo_for, review_again,
 };
 pub use event::{Command, Event, Halt, Record, Stage};
 pub use failure::{Failure, FailureKind};

@@ -20,6 +20,8 @@ fn amounts(usage: Usage) -> Amounts {
     [usage.tokens() as f64, usage.cost_usd.unwrap_or(0.0)]
 }
 
+/// Its clones draw on the same sum.
+#[derive(Clone)]
 pub struct Budget {
     limits: Amounts,
     ledger: watch::Sender<Ledger>,
@@ -55,6 +57,12 @@ impl Budget {
         }
         let limits = [tokens.map(|tokens| tokens as f64), usd].map(|limit| limit.unwrap_or(f64::INFINITY));
         Ok(Self { limits, ledger: watch::Sender::default() })
+    }
+
+    /// What is left of it after an earlier process spent this.
+    pub fn less(mut self, spent: Usage) -> Self {
+        add(&mut self.limits, amounts(spent), -1.0);
+        self
     }
 
     /// What holds one call of an agent in the sandbox, if this does not.

@@ -20,7 +20,7 @@ use super::{SetupError, consent, planner, purposes, shards, survey};
 use crate::config::{Config, Dirs, Settings};
 use crate::context::Rules;
 use crate::forge::{Forges, PullAddress};
-use crate::git::{self, Change, Repo, Target};
+use crate::git::{self, Change, ObjectId, Repo, Target};
 use crate::providers::Registry;
 use crate::review::last_review::LastReview;
 use crate::review::posting::{PostError, Posting};
@@ -56,6 +56,9 @@ pub struct Launch {
     /// Counts only for [`Target::Repository`].
     pub survey: SurveyRequest,
     pub rules_from: RulesFrom,
+    pub trial_rules: TrialRules,
+    /// Shared with other reviews, in place of the limits in `settings`.
+    pub shared_budget: Option<Budget>,
     pub forges: Forges,
     pub posting: Posting,
     /// Where a forge is asked while the review is prepared.
@@ -81,10 +84,21 @@ impl Launch {
             pull: None,
             survey: SurveyRequest::default(),
             rules_from: RulesFrom::default(),
+            trial_rules: TrialRules::default(),
+            shared_budget: None,
             posting: Posting::Off,
             runtime,
         }
     }
+}
+
+/// Rules to try on a past change. A session that is reopened does not have the guidance.
+#[derive(Debug, Clone, Default)]
+pub struct TrialRules {
+    /// The commit whose rule files stand in for the base's.
+    pub commit: Option<ObjectId>,
+    /// Read as a last paragraph of `guidance` in `.magpie.toml`.
+    pub guidance: Option<String>,
 }
 
 /// Whose `.magpie.toml` and other rule files judge a pull request.
@@ -141,8 +155,12 @@ pub fn prepare(launch: &Launch) -> Result<Prepared, SetupError> {
     let session =
         NewSession::create(&dirs.sessions()).map_err(|cause| SetupError::Session { folder: dirs.sessions(), cause })?;
     let target = pull.as_ref().map_or(&launch.target, |pull| &pull.target);
-    let rules_commit = pull.as_ref().and_then(|pull| pull.rules);
-    let (mut change, snapshot) = git::collect_under(&launch.repo, target, rules_commit, session.folder())?;
+    let rules_commit = launch.trial_rules.commit.or(pull.as_ref().and_then(|pull| pull.rules));
+    let (mut change, mut snapshot) = git::collect_under(&launch.repo, target, rules_commit, session.folder())?;
+    if let Some(more) = &launch.trial_rules.guidance {
+        let own = snapshot.rules.guidance.take();
+        snapshot.rules.guidance = Some(own.map_or_else(|| more.clone(), |own| format!("{}\n\n{more}", own.trim_end())));
+    }
     pull.iter_mut().for_each(|pull| pull.describe(&mut change));
     let purpose = purposes::settle(launch, pull.as_ref(), &mut change);
     let rules = Rules::load(&snapshot, &change);
@@ -207,7 +225,7 @@ pub fn prepare(launch: &Launch) -> Result<Prepared, SetupError> {
     let budget = Budget::new(settings.budget, settings.max_tokens.map(u64::from), panel.models())?;
 
     let (caller, events) = Caller::new(
-        budget,
+        launch.shared_budget.clone().unwrap_or(budget),
         Digest::of(&(asked, change.base, state)),
         (Arc::clone(&change), snapshot),
         panel.seats.len(),

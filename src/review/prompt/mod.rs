@@ -2,6 +2,7 @@
 
 pub mod aside;
 mod brief;
+pub mod judge;
 pub mod listing;
 mod purposes;
 pub mod repository;
