@@ -25,9 +25,9 @@ impl Live {
         if self.is_on_findings { Pane::Findings } else { Pane::Transcript(self.member) }
     }
 
-    /// Either the seats or the roles.
+    /// Either the seats, or the roles and linters.
     pub fn shown(&self, plan: &Plan) -> Vec<Member> {
-        plan.members().filter(|member| is_seat(*member) == is_seat(self.member)).collect()
+        plan.workers().filter(|member| is_seat(*member) == is_seat(self.member)).collect()
     }
 
     pub fn scroll(&self, member: Member) -> Scroll {
@@ -47,7 +47,7 @@ impl Live {
             LiveAction::Jump => key.parse().ok().and_then(|number: usize| panes.get(number.checked_sub(1)?).copied()),
             LiveAction::StopSeat | LiveAction::RetrySeat | LiveAction::Proceed | LiveAction::Pause => None,
             LiveAction::ToggleRoles => {
-                plan.members().find(|member| is_seat(*member) != is_seat(self.member)).map(Pane::Transcript)
+                plan.workers().find(|member| is_seat(*member) != is_seat(self.member)).map(Pane::Transcript)
             }
         };
         if let Some(pane) = pane {

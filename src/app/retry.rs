@@ -15,7 +15,7 @@ impl ReviewScreen {
         };
         review.halt.is_some()
             || review.verdict().is_none_or(|verdict| verdict == Verdict::Incomplete)
-            || review.plan.members().any(last_failed)
+            || review.plan.workers().any(last_failed)
             || review.plan.seat_ids().any(|seat| review.has_failed(seat))
     }
 

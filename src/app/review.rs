@@ -220,7 +220,8 @@ impl ReviewScreen {
             ReviewAction::Zoom => (self.is_zoomed, self.diff.is_on_files) = (!self.is_zoomed, false),
             ReviewAction::Stop => return Some(Step::Open(Overlay::Confirm(Question::Stop))),
             ReviewAction::Chat => {
-                self.chat.turn_to(if self.view == View::Live { self.live.member } else { self.chat.with }, None);
+                let is_on_a_model = self.view == View::Live && !matches!(self.live.member, Member::Linter(_));
+                self.chat.turn_to(if is_on_a_model { self.live.member } else { self.chat.with }, None);
                 return Some(Step::Open(Overlay::Chat));
             }
             ReviewAction::Retry => return Some(self.retry_all()),

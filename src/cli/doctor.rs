@@ -13,9 +13,10 @@ use super::launch;
 use crate::config::{Config, Dirs};
 use crate::forge::{Access, ForgeError, Forges};
 use crate::git::{self, GitError, Repo};
+use crate::programs::installed;
 use crate::providers::{Problem, Registry};
-use crate::review::{SetupError, project_of};
-use crate::sandbox::Sandbox;
+use crate::review::{SetupError, ToolServer, project_of};
+use crate::sandbox::{ErrandError, Sandbox};
 use crate::store::NewSession;
 use crate::text::one_line;
 
@@ -61,6 +62,10 @@ pub fn run(cli: &Cli, dirs: &Dirs, runtime: &Runtime) -> ExitCode {
                 report("seats", Err(in_setup(SetupError::NoSeats { config: dirs.config_file.clone() })));
             }
             members.into_iter().for_each(|(subject, health)| report(&subject, health));
+            runtime
+                .block_on(examine_programs(&config))
+                .into_iter()
+                .for_each(|(subject, health)| report(&subject, health));
             report("forge", forge);
             report("sandbox", examine_sandbox(&config));
         }
@@ -74,6 +79,24 @@ async fn examine_panel(config: &Arc<Config>) -> Vec<(String, Health)> {
     let members = seats.chain(config.roles.named().map(|(role, model)| (role.to_owned(), model)));
     let examine = async |(who, label): (String, &String)| (format!("{who} ({label})"), models.examine(label).await);
     join_all(members.map(examine)).await
+}
+
+/// Linters and commands are only looked for. A server is started, and asked for its tools.
+async fn examine_programs(config: &Config) -> Vec<(String, Health)> {
+    let linters = config.linters.iter().map(|(name, linter)| (format!("linter {name}"), &linter.command.program));
+    let tools = config.tools.iter().map(|(name, tool)| (format!("tool {name}"), &tool.command.program));
+    let find = |(who, program): (String, &String)| {
+        let missing = ErrandError::Missing { program: program.clone() };
+        let path = installed(program).first().map(|path| format!("{} is installed; it was not run", path.display()));
+        (who, path.ok_or_else(|| Problem::new(&missing, missing.hint())))
+    };
+    let servers = config.mcp_servers.iter().map(|(name, server)| async move {
+        let started =
+            ToolServer::start(name.get_ref(), server).await.map_err(|error| Problem::new(&error, error.hint()));
+        let names = started.map(|server| server.specs().map(|spec| spec.name.clone()).collect::<Vec<_>>());
+        (format!("MCP server {name}"), names.map(|names| format!("lends {}", names.join(", "))))
+    });
+    linters.chain(tools).map(find).chain(join_all(servers).await).collect()
 }
 
 /// Reviews need no sandbox, so a missing one is a failure only if the config counts on it.

@@ -68,6 +68,7 @@ pub fn plan(change: &Change, plan: &Plan) -> String {
         (one_line(&seat.name), format!("{} (family {}{lens})", seat.model, seat.family))
     });
     let roles = plan.roles.iter().map(|planned| (planned.role.to_string(), planned.models.join(" or ")));
+    let linters = plan.linters.iter().map(|linter| (one_line(&linter.name), linter.about().to_owned()));
     let shards = plan.shards.iter().zip(1..).map(|(shard, number)| {
         let readers: Vec<_> = shard.readers.iter().map(|seat| plan.name_of(Member::Seat(*seat))).collect();
         (
@@ -85,7 +86,7 @@ pub fn plan(change: &Change, plan: &Plan) -> String {
     let consent = if asks_first { "\nIt will ask first, or needs --yes." } else { "" };
     document(vec![
         format!("Plan for {} · {} · {files}", one_line(&change.title), plan.depth),
-        format!("Panel\n{}", table(seats.chain(roles).collect())),
+        format!("Panel\n{}", table(seats.chain(linters).chain(roles).collect())),
         match &plan.survey {
             Some(planned) => survey::planned(planned),
             None if plan.shards.is_empty() => String::new(),

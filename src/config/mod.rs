@@ -1,6 +1,7 @@
 //! What the user and the repository have asked for.
 
 mod bot;
+mod commands;
 mod dirs;
 mod draft;
 mod error;
@@ -17,6 +18,7 @@ mod user;
 mod variables;
 
 pub use bot::{BotConfig, GithubAppConfig};
+pub use commands::{CommandLine, LinterConfig, McpServerConfig, PLACEHOLDER, Parameter, ParameterKind, ToolConfig};
 pub use dirs::Dirs;
 pub use draft::{CONFIG_TEMPLATE, ConfigDraft, save_config};
 pub use error::ConfigError;

@@ -1,21 +1,22 @@
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// Paths written as in `.gitignore`, from the root of the repository.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(try_from = "Vec<String>")]
-pub struct PathPatterns(Gitignore);
+pub struct PathPatterns(#[serde(skip)] Gitignore, Vec<String>);
 
 impl PathPatterns {
     pub fn new<S: AsRef<str>>(patterns: impl IntoIterator<Item = S>) -> Result<Self, ignore::Error> {
-        let mut builder = GitignoreBuilder::new(".");
+        let (mut builder, mut written) = (GitignoreBuilder::new("."), Vec::new());
         for pattern in patterns {
             // Left as typed, `./secrets` and `secrets\keys` would match nothing and hide nothing.
             let pattern = pattern.as_ref().trim().replace('\\', "/");
             builder
                 .add_line(None, pattern.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(&pattern))?;
+            written.push(pattern);
         }
-        builder.build().map(Self)
+        Ok(Self(builder.build()?, written))
     }
 
     pub fn matches(&self, path: &str) -> bool {
@@ -25,7 +26,7 @@ impl PathPatterns {
 
 impl Default for PathPatterns {
     fn default() -> Self {
-        Self(Gitignore::empty())
+        Self(Gitignore::empty(), Vec::new())
     }
 }
 

@@ -9,10 +9,11 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use super::commands::check_name;
 use super::error::{MAX_CONFIG_BYTES, line_at, parse_toml};
 use super::{
-    BotConfig, ConfigError, ContextSettings, ForgeConfig, ProviderConfig, ProviderKind, SandboxConfig, Settings,
-    variables,
+    BotConfig, ConfigError, ContextSettings, ForgeConfig, LinterConfig, McpServerConfig, ProviderConfig, ProviderKind,
+    SandboxConfig, Settings, ToolConfig, variables,
 };
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -31,6 +32,9 @@ pub struct Config {
     /// By `host[:port]`.
     pub forges: BTreeMap<String, ForgeConfig>,
     pub sandbox: SandboxConfig,
+    pub linters: BTreeMap<String, LinterConfig>,
+    pub tools: BTreeMap<Spanned<String>, ToolConfig>,
+    pub mcp_servers: BTreeMap<Spanned<String>, McpServerConfig>,
     /// By scope, then by action. Reading the file turns it into `remaps`.
     pub keys: BTreeMap<String, BTreeMap<String, Spanned<Vec<String>>>>,
     #[serde(skip)]
@@ -125,6 +129,11 @@ impl Config {
         let mut config: Self = parse_toml(file, text, variables::expand_table)?;
         for (name, provider) in &mut config.providers {
             provider.kind = provider.stated_kind.or(ProviderKind::built_in(name)).unwrap_or_default();
+        }
+        let tools = config.tools.iter().map(|(name, tool)| (name, tool.check()));
+        for (name, is_sound) in tools.chain(config.mcp_servers.keys().map(|name| (name, Ok(())))) {
+            let at_its_name = |problem: String| ConfigError::at(file, text, name.span().start, &problem);
+            check_name(name.get_ref()).and(is_sound).map_err(at_its_name)?;
         }
         for (scope, actions) in std::mem::take(&mut config.keys) {
             config.remaps.extend(actions.into_iter().map(|(action, keys)| Remap {

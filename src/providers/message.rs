@@ -63,8 +63,8 @@ impl Message {
 
 #[derive(Debug, Clone)]
 pub struct ToolSpec {
-    pub name: &'static str,
-    pub description: &'static str,
+    pub name: String,
+    pub description: String,
     /// A JSON Schema.
     pub parameters: Box<serde_json::value::RawValue>,
 }

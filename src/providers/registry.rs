@@ -177,6 +177,11 @@ impl Registry {
         family_of(self.id(label))
     }
 
+    /// Probed once, which blocks.
+    pub fn sandbox(&self) -> &Result<Sandbox, SandboxError> {
+        self.sandbox.get_or_init(|| Sandbox::probe(&self.config.sandbox))
+    }
+
     pub fn model(&mut self, label: &str) -> Result<Model, ModelError> {
         let named = match self.read(label) {
             named if self.config.mock => Named { id: named.map_or(label, |named| named.id), ..self.read("mock")? },
@@ -184,9 +189,8 @@ impl Registry {
         };
         let kind = named.settings.kind;
         let (is_mock, is_agent) = (self.config.mock || kind == ProviderKind::Mock, kind.is_agent());
-        let sandbox = || self.sandbox.get_or_init(|| Sandbox::probe(&self.config.sandbox));
         let Placement { confinement, note } = match is_agent && !is_mock {
-            true => agents::place(&named, self.trust, &self.repository, sandbox)?,
+            true => agents::place(&named, self.trust, &self.repository, || self.sandbox())?,
             false => Placement::default(),
         };
         let Named { provider, settings, id } = named;

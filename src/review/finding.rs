@@ -145,7 +145,7 @@ impl Report {
 
     /// A seat's number means nothing on another panel.
     pub(super) fn forget_seat(&mut self) {
-        if let Member::Seat(_) = self.by {
+        if let Member::Seat(_) | Member::Linter(_) = self.by {
             self.by = Member::Earlier;
         }
     }

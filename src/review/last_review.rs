@@ -43,8 +43,11 @@ pub struct Inheritance {
 impl LastReview {
     /// Blocks, since it parses every changed file.
     pub fn of(review: &Review, code: &Code, state: Digest) -> Self {
+        // A linter runs only on files that are read, so one that failed gets another try only if they all are.
+        let is_linted = review.failed_linters().next().is_none();
         let files = code.change.reviewable().map(|file| {
-            let diff = (review.coverage.0.get(&file.path) == Some(&FileStatus::Reviewed)).then(|| file.digest());
+            let is_done = is_linted && review.coverage.0.get(&file.path) == Some(&FileStatus::Reviewed);
+            let diff = is_done.then(|| file.digest());
             (file.path.clone(), ReadFile { diff, touched: touched(code, file) })
         });
         Self { state, files: files.collect(), findings: review.findings().cloned().collect() }

@@ -6,6 +6,10 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct SeatId(pub usize);
 
+/// A linter's place in [`Plan::linters`](super::Plan::linters).
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct LinterId(pub usize);
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
@@ -30,6 +34,8 @@ impl fmt::Display for Role {
 pub enum Member {
     Seat(SeatId),
     Role(Role),
+    /// It raises findings and checks none, and a file that only it has read is unreviewed.
+    Linter(LinterId),
     /// Our own search for keys that the change adds. No model can see those.
     KeyScan,
     User,

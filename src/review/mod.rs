@@ -19,6 +19,7 @@ pub mod purpose;
 mod quotes;
 pub mod reproduction;
 mod retries;
+mod sarif;
 pub mod sessions;
 mod state;
 pub mod stats;
@@ -30,14 +31,14 @@ mod turn;
 mod verdict;
 
 pub use engine::{
-    Audience, Budget, Consultant, Events, Handle, Intent, Launch, Prepared, Resume, RulesFrom, SetupError, TrialRules,
-    prepare, project_of, pull_address, pull_of_branch, reopen, repo_for, review_again,
+    Audience, Budget, Consultant, Events, Handle, Intent, Launch, Prepared, Resume, RulesFrom, SetupError, ToolServer,
+    TrialRules, prepare, project_of, pull_address, pull_of_branch, reopen, repo_for, review_again,
 };
 pub use event::{Command, Event, Halt, Record, Stage};
 pub use failure::{Failure, FailureKind};
 pub use finding::{Anchor, Check, Claim, Finding, FindingId, Report, Stance, Triage};
-pub use member::{Member, Role, SeatId};
-pub use plan::{EarlierFinding, Plan, PlannedRole, PlannedSeat, Shard, ShardId};
+pub use member::{LinterId, Member, Role, SeatId};
+pub use plan::{EarlierFinding, Plan, PlannedLinter, PlannedRole, PlannedSeat, Shard, ShardId};
 pub use state::{Review, SeatState};
 pub use status::{Evidence, Status};
 pub use turn::{Entry, Task, Turn, TurnId, TurnState};

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::purpose::Purpose;
 use super::survey::Survey;
-use super::{Member, Role, SeatId};
+use super::{LinterId, Member, Role, SeatId};
 use crate::config::{Depth, Severity};
 use crate::forge::Pull;
 use crate::providers::Usage;
@@ -25,6 +25,8 @@ pub struct Plan {
     pub depth: Depth,
     pub seats: Vec<PlannedSeat>,
     pub roles: Vec<PlannedRole>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub linters: Vec<PlannedLinter>,
     /// The riskiest first.
     pub shards: Vec<Shard>,
     /// 2 with a cross-check round, else 1. Later rounds happen only on a dispute.
@@ -49,6 +51,18 @@ pub struct PlannedSeat {
     pub model: String,
     pub family: String,
     pub lens: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PlannedLinter {
+    pub name: String,
+    pub is_sandboxed: bool,
+}
+
+impl PlannedLinter {
+    pub fn about(&self) -> &'static str {
+        if self.is_sandboxed { "linter, in the sandbox" } else { "linter, on this machine" }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -98,10 +112,20 @@ impl Plan {
         self.seat_ids().map(Member::Seat).chain(self.roles.iter().map(|planned| Member::Role(planned.role)))
     }
 
+    pub fn linter_ids(&self) -> impl Iterator<Item = LinterId> + use<> {
+        (0..self.linters.len()).map(LinterId)
+    }
+
+    /// The members, then the linters, which have no model.
+    pub fn workers(&self) -> impl Iterator<Item = Member> {
+        self.members().chain(self.linter_ids().map(Member::Linter))
+    }
+
     pub fn name_of(&self, member: Member) -> String {
         match member {
             Member::Seat(SeatId(index)) => self.seats.get(index).map_or_else(String::new, |seat| seat.name.clone()),
             Member::Role(role) => role.to_string(),
+            Member::Linter(LinterId(index)) => self.linters.get(index).map_or_else(String::new, |it| it.name.clone()),
             Member::User => "you".to_owned(),
             Member::Earlier => "an earlier review".to_owned(),
             Member::KeyScan => "key scan".to_owned(),

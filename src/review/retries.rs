@@ -28,6 +28,11 @@ impl Review {
             }
     }
 
+    pub(super) fn failed_linters(&self) -> impl Iterator<Item = Member> {
+        let has_failed = |it: &Member| self.current_turns().any(|turn| turn.member == *it && turn.failure().is_some());
+        self.plan.linter_ids().map(Member::Linter).filter(has_failed)
+    }
+
     /// Whether the running review can give the seat another try. After the verdict, or for a whole repository, the session must be reopened.
     pub fn can_recall(&self, seat: SeatId) -> bool {
         self.survey().is_none() && self.has_failed(seat) && self.judged.is_none() && self.halt.is_none()

@@ -15,15 +15,19 @@ use crate::git::{Side, TreeFile, Unreadable};
 use crate::providers::{ToolCall, ToolSpec};
 use crate::text::{count, secrets, truncate};
 
-const MAX_ANSWER_BYTES: usize = 24 << 10;
+pub(super) const MAX_ANSWER_BYTES: usize = 24 << 10;
 const MAX_MATCHES: usize = 60;
 const MAX_MATCH_WIDTH: usize = 240;
 const MAX_LISTED: usize = 300;
 
 pub static SPECS: LazyLock<Vec<ToolSpec>> = LazyLock::new(|| {
-    let spec = |name, description, properties: &str, required: &str| {
+    let spec = |name: &str, description: &str, properties: &str, required: &str| {
         let schema = format!(r#"{{"type":"object","properties":{{{properties}}},"required":[{required}]}}"#);
-        ToolSpec { name, description, parameters: RawValue::from_string(schema).expect("valid JSON") }
+        ToolSpec {
+            name: name.into(),
+            description: description.into(),
+            parameters: RawValue::from_string(schema).expect("valid JSON"),
+        }
     };
     vec![
         spec(

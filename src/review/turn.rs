@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::purpose::Statement;
+use super::survey::BatchId;
 use super::{Failure, FindingId, Member, Report, ShardId, Stance};
 use crate::config::Severity;
 use crate::providers::Usage;
@@ -17,6 +18,10 @@ pub struct TurnId(pub usize);
 pub enum Task {
     Read {
         shard: ShardId,
+    },
+    /// A linter's run, for a change or for one batch of a repository.
+    Lint {
+        batch: Option<BatchId>,
     },
     CrossCheck {
         round: u32,

@@ -10,6 +10,7 @@ mod job;
 mod probe;
 mod script;
 mod toolchains;
+mod venue;
 
 use std::ffi::OsString;
 use std::fmt;
@@ -21,6 +22,7 @@ pub use container::Tether;
 pub use error::SandboxError;
 pub use job::{Job, Mount};
 pub use script::{Ending, Outcome, private_folder};
+pub use venue::{Errand, ErrandError, Printed, Venue};
 
 use crate::config::SandboxConfig;
 use container::Container;

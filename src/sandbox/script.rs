@@ -1,15 +1,14 @@
 //! Runs a shell script to its end, or to ours.
 
 use std::path::Path;
-use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use process_wrap::tokio::{ChildWrapper, CommandWrap, KillOnDrop};
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::time::timeout;
 
 use super::{Job, Mount, Sandbox, SandboxError};
+use crate::programs::{Group, Pipes};
 use crate::text::{one_line, truncate};
 
 const MAX_OUTPUT_BYTES: u64 = 1 << 20;
@@ -43,15 +42,6 @@ pub enum Ending {
     Flooded,
 }
 
-/// Killing bubblewrap alone could miss a child that it is still setting up.
-struct Group(Box<dyn ChildWrapper>);
-
-impl Drop for Group {
-    fn drop(&mut self) {
-        self.0.start_kill().ok();
-    }
-}
-
 impl Sandbox {
     /// Runs `script` with `/bin/sh` in a throwaway copy of `folder`, which is at the same path in every run.
     /// Dropping the future ends it.
@@ -59,7 +49,7 @@ impl Sandbox {
         let holder = private_folder()?;
         std::fs::write(holder.path().join("script"), script)?;
         let memory_kb = u64::from(self.config.memory_mb.get()) << 10;
-        let (mut command, tether) = self.command(&Job {
+        let (command, tether) = self.command(&Job {
             program: "/bin/sh".into(),
             args: ["-c", LAUNCH, "sh", &memory_kb.to_string()].map(Into::into).into(),
             env: self
@@ -73,15 +63,10 @@ impl Sandbox {
                 Mount::read_only(holder.path()).at("/magpie/run"),
             ],
         })?;
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut command = CommandWrap::from(command);
-        #[cfg(unix)]
-        command.wrap(process_wrap::tokio::ProcessSession);
-        let mut group =
-            Group(command.wrap(KillOnDrop).spawn().map_err(|error| self.does_not_start(&error.to_string()))?);
-        let (Some(mut stdout), Some(stderr)) = (group.0.stdout().take(), group.0.stderr().take()) else {
-            return Err(self.does_not_start("it has no pipes"));
-        };
+        // As a group, since killing bubblewrap alone could miss a child that it is still setting up.
+        let (mut group, Pipes { stdin, mut stdout, stderr }) =
+            Group::start(command).map_err(|error| self.does_not_start(&error.to_string()))?;
+        drop(stdin);
         let complaints = tokio::spawn(last_line(stderr));
         match timeout(START_WAIT, stdout.read_u8()).await {
             Ok(Ok(b'.')) => {}
@@ -99,7 +84,7 @@ impl Sandbox {
             if stdout.limit() == 0 {
                 return Ok(Ending::Flooded);
             }
-            let status = group.0.inner_mut().wait().await?;
+            let status = group.wait().await?;
             status.code().map(|code| Ending::Exited { code }).ok_or(std::io::Error::other("it was killed from outside"))
         };
         let timed_out = Ending::TimedOut { seconds: self.config.timeout_seconds.get() };

@@ -110,7 +110,7 @@ impl Theme {
     pub fn member(&self, member: Member) -> Ink {
         match member {
             Member::Seat(SeatId(index)) => self.seats.iter().cycle().nth(index).copied().unwrap_or_default(),
-            Member::Role(_) | Member::KeyScan | Member::User | Member::Earlier => self.role,
+            Member::Role(_) | Member::Linter(_) | Member::KeyScan | Member::User | Member::Earlier => self.role,
         }
     }
 

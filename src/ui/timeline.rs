@@ -25,7 +25,7 @@ pub fn rows(review: &Review, end: Timestamp, width: usize, theme: &Theme) -> Vec
     let elapsed = |at: Timestamp| at.duration_since(review.started).as_secs_f64();
     let cell_of = |at| ((elapsed(at) / elapsed(end).max(0.001) * cells as f64) as usize).min(cells - 1);
     let mut rows = Vec::new();
-    for member in review.plan.members().filter(|member| turns(review).any(|turn| turn.member == *member)) {
+    for member in review.plan.workers().filter(|member| turns(review).any(|turn| turn.member == *member)) {
         let mut bar = vec![theme.muted.on("·"); cells];
         for turn in turns(review).filter(|turn| turn.member == member) {
             let first = cell_of(turn.started);

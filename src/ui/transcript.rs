@@ -181,7 +181,7 @@ fn opening(turn: &Turn, review: &Review, width: usize, theme: &Theme) -> Vec<Row
         Task::Read { shard } if review.plan.shards.len() > 1 => {
             format!("shard {} of {}", shard.0 + 1, review.plan.shards.len())
         }
-        Task::Read { .. } | Task::Analyze | Task::Conclude => return Vec::new(),
+        Task::Read { .. } | Task::Lint { .. } | Task::Analyze | Task::Conclude => return Vec::new(),
         Task::CrossCheck { round, findings } => format!("round {round}: checks {}", count(findings.len(), "finding")),
         Task::EarlierBatches => "earlier turns are in the saved session".to_owned(),
         Task::Group => "groups the files into features".to_owned(),

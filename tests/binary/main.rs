@@ -17,6 +17,8 @@ mod discuss;
 mod eval;
 pub mod forges;
 mod jj;
+mod lent_tools;
+mod linters;
 mod mcp;
 mod protocols;
 mod pty;

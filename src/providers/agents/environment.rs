@@ -7,12 +7,6 @@ use secrecy::ExposeSecret;
 
 use crate::config::{ProviderConfig, ProviderKind};
 
-/// Separated by blanks, and in any case. A final `*` stands for any ending.
-const COMMON: &str = "HOME PATH USER LOGNAME SHELL LANG LC_* TZ TMPDIR XDG_* DBUS_SESSION_BUS_ADDRESS \
-    HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS \
-    SYSTEMROOT SYSTEMDRIVE COMSPEC PATHEXT USERPROFILE USERNAME APPDATA LOCALAPPDATA PROGRAMDATA PROGRAMFILES TEMP TMP \
-    VOLTA_HOME ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR";
-
 /// Named one by one where a vendor also has variables that loosen its lock-down.
 fn own(kind: ProviderKind) -> &'static str {
     match kind {
@@ -52,12 +46,8 @@ pub(super) fn borrows_openais(provider: &ProviderConfig) -> bool {
 
 pub(super) fn inherited(provider: &ProviderConfig) -> Vec<(OsString, OsString)> {
     let borrowed = if borrows_openais(provider) { "OPENAI_BASE_URL OPENAI_API_KEY OPENAI_MODEL" } else { "" };
-    let allowed = [COMMON, own(provider.kind), borrowed].into_iter().flat_map(str::split_whitespace);
-    let allowed: Vec<_> = allowed.chain(provider.pass_env.iter().map(String::as_str)).map(str::to_uppercase).collect();
-    let is_allowed = |name: String| {
-        allowed.iter().any(|pattern| pattern.strip_suffix('*').map_or(name == *pattern, |head| name.starts_with(head)))
-    };
-    env::vars_os().filter(|(name, _)| is_allowed(name.to_string_lossy().to_uppercase())).collect()
+    let allowed = [own(provider.kind), borrowed].into_iter().flat_map(str::split_whitespace);
+    crate::programs::inherited(allowed.chain(provider.pass_env.iter().map(String::as_str)))
 }
 
 /// The provider's `base_url` and key.

@@ -1,53 +1,39 @@
 //! An agent's process and all that it starts. They end together, at the latest when this is dropped.
 
-use std::process::Stdio;
 use std::time::Duration;
 
-use process_wrap::tokio::{ChildWrapper, CommandWrap, KillOnDrop};
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::process::{ChildStdin, ChildStdout, Command};
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
 use super::program::Program;
 use super::{AgentError, error};
+use crate::programs::{Group, Pipes, tail};
 use crate::providers::ProviderError;
 use crate::sandbox::Tether;
 
 /// Above the limit of a reply, since an event may repeat the whole reply, escaped.
 const MAX_LINE_BYTES: u64 = 32 << 20;
-const KEPT_STDERR_BYTES: usize = 16 << 10;
 /// For an agent that has finished to save its session: once unasked, and once more when told to end.
 const GRACE: Duration = Duration::from_millis(400);
 
 pub(super) struct Process<'a> {
     program: &'a Program,
-    child: Box<dyn ChildWrapper>,
+    child: Group,
     input: Option<UnboundedSender<String>>,
     output: BufReader<ChildStdout>,
     stderr: JoinHandle<String>,
     has_exited: bool,
     _tether: Option<Tether>,
-    #[cfg(unix)]
-    _watchdog: Option<tokio::process::Child>,
 }
 
 impl<'a> Process<'a> {
-    pub fn start(program: &'a Program, mut command: Command) -> Result<Self, AgentError> {
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut command = CommandWrap::from(command);
-        // A session of its own also keeps it off our terminal.
-        #[cfg(unix)]
-        command.wrap(process_wrap::tokio::ProcessSession);
-        #[cfg(windows)]
-        command.wrap(process_wrap::tokio::JobObject);
-        let mut child = command.wrap(KillOnDrop).spawn().map_err(|error| program.cannot_start(&error.to_string()))?;
-        let pipes = (child.stdin().take(), child.stdout().take(), child.stderr().take());
-        let (Some(stdin), Some(stdout), Some(stderr)) = pipes else {
-            return Err(program.cannot_start("it has no pipes"));
-        };
+    pub fn start(program: &'a Program, command: Command) -> Result<Self, AgentError> {
+        let (child, Pipes { stdin, stdout, stderr }) =
+            Group::start(command).map_err(|error| program.cannot_start(&error.to_string()))?;
         // Each pipe has its own task, so that a full one never holds up another.
         let (input, queued) = mpsc::unbounded_channel();
         tokio::spawn(feed(stdin, queued));
@@ -58,8 +44,6 @@ impl<'a> Process<'a> {
             stderr: tokio::spawn(tail(stderr)),
             has_exited: false,
             _tether: None,
-            #[cfg(unix)]
-            _watchdog: child.id().and_then(watchdog),
             child,
         })
     }
@@ -94,9 +78,9 @@ impl<'a> Process<'a> {
             tokio::select! {
                 _ = limited.read_until(b'\n', &mut line) => break,
                 // A child that it left behind would hold the pipe open.
-                _ = self.child.inner_mut().wait(), if !self.has_exited => {
+                _ = self.child.wait(), if !self.has_exited => {
                     self.has_exited = true;
-                    self.child.start_kill().ok();
+                    self.child.kill();
                 }
             }
         }
@@ -122,8 +106,8 @@ impl<'a> Process<'a> {
 
     /// Once its output has ended: its exit code, and the lines of stderr most likely to say why.
     pub async fn last_words(&mut self) -> (Option<i32>, String) {
-        let status = timeout(GRACE, self.child.inner_mut().wait()).await;
-        self.child.start_kill().ok();
+        let status = timeout(GRACE, self.child.wait()).await;
+        self.child.kill();
         let stderr = timeout(GRACE, &mut self.stderr).await.ok().and_then(Result::ok).unwrap_or_default();
         tracing::debug!(program = self.program.name, stderr, "the agent ended");
         let lines: Vec<_> = stderr.lines().filter(|line| !line.trim().is_empty()).collect();
@@ -137,18 +121,16 @@ impl<'a> Process<'a> {
     /// After the closing event. Some agents would stay for seconds more.
     pub async fn finish(mut self) {
         self.close_input();
-        if timeout(GRACE, self.child.inner_mut().wait()).await.is_err() {
+        if timeout(GRACE, self.child.wait()).await.is_err() {
             #[cfg(unix)]
-            self.child.signal(rustix::process::Signal::TERM.as_raw()).ok();
-            timeout(GRACE, self.child.inner_mut().wait()).await.ok();
+            self.child.ask_to_end();
+            timeout(GRACE, self.child.wait()).await.ok();
         }
     }
 }
 
 impl Drop for Process<'_> {
     fn drop(&mut self) {
-        // Unlike `KillOnDrop`, this reaches the whole group.
-        self.child.start_kill().ok();
         self.stderr.abort();
     }
 }
@@ -161,22 +143,4 @@ async fn feed(mut stdin: ChildStdin, mut queued: UnboundedReceiver<String>) {
     while let Some(text) = queued.recv().await
         && stdin.write_all(text.as_bytes()).await.is_ok()
     {}
-}
-
-async fn tail(mut stderr: ChildStderr) -> String {
-    let mut kept = Vec::with_capacity(2 * KEPT_STDERR_BYTES);
-    while stderr.read_buf(&mut kept).await.is_ok_and(|bytes| bytes > 0) {
-        kept.drain(..kept.len().saturating_sub(KEPT_STDERR_BYTES));
-    }
-    String::from_utf8_lossy(&kept).into_owned()
-}
-
-/// Ends the group if we die with no chance to, as by SIGKILL: the pipe that it waits on closes with us.
-/// The agent starts a moment earlier, but is sent nothing until this is in place.
-#[cfg(unix)]
-fn watchdog(group: u32) -> Option<tokio::process::Child> {
-    let mut shell = Command::new("/bin/sh");
-    shell.args(["-c", &format!("read -r line; kill -s KILL -- -{group}")]).env_clear().current_dir("/");
-    shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-    shell.process_group(0).kill_on_drop(true).spawn().inspect_err(|error| tracing::warn!(%error, "no watchdog")).ok()
 }

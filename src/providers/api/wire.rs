@@ -16,7 +16,7 @@ pub(super) struct Definition<'a> {
 
 impl<'a> From<&'a ToolSpec> for Definition<'a> {
     fn from(tool: &'a ToolSpec) -> Self {
-        Self { name: tool.name, description: tool.description, parameters: &tool.parameters }
+        Self { name: &tool.name, description: &tool.description, parameters: &tool.parameters }
     }
 }
 

@@ -130,7 +130,7 @@ impl<'a> Asides<'a> {
             Member::Role(Role::Analyzer) => panel.analyzer.as_ref(),
             Member::Role(Role::Verifier) => panel.verifiers.first(),
             Member::Role(Role::Summarizer) => panel.summarizer.as_ref(),
-            Member::KeyScan | Member::User | Member::Earlier => None,
+            Member::Linter(_) | Member::KeyScan | Member::User | Member::Earlier => None,
         }
     }
 }

@@ -12,7 +12,10 @@ use tokio_util::sync::CancellationToken;
 use super::budget::{Budget, Tab};
 use super::dismissals::Dismissals;
 use super::journal::Journal;
+use super::linters::Lints;
+use super::panel::Panel;
 use super::seat_stops::SeatStops;
+use super::toolbox::Toolbox;
 use super::transcript::{Step, Transcript};
 use super::workspace::Workspace;
 use super::{Audience, Launch};
@@ -31,9 +34,11 @@ const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 
 /// What every turn needs, whoever takes it. `exchange.rs` builds turns out of its calls.
 pub struct Caller {
-    /// Dropped before the journal, whose end lets the program exit.
+    /// These two are dropped before the journal, whose end lets the program exit.
     pub(super) workspace: Workspace,
+    pub(super) toolbox: Toolbox,
     pub journal: Journal,
+    pub(super) lints: Lints,
     /// Ends everything, chats included, when the front end has gone.
     pub leave: CancellationToken,
     /// Ends the review's own turns.
@@ -77,7 +82,7 @@ impl Caller {
         budget: Budget,
         subject: Digest,
         code: (Arc<Change>, Arc<Snapshot>),
-        seats: usize,
+        panel: &Panel,
         launch: &Launch,
     ) -> (Self, UnboundedReceiver<Record>) {
         let (settings, (change, snapshot)) = (&launch.settings, code);
@@ -91,9 +96,11 @@ impl Caller {
             proceed: Notify::new(),
             choices: watch::Sender::default(),
             groupings: Cache::at(launch.dirs.last_reviews()),
-            seat_stops: SeatStops::new(seats, &stop),
+            seat_stops: SeatStops::new(panel.seats.len(), &stop),
             leave,
             workspace: Workspace::default(),
+            toolbox: Toolbox::new(panel.equipment.clone()),
+            lints: Lints::default(),
             journal,
             stop,
             change,

@@ -54,14 +54,16 @@ impl Checks<'_> {
     fn has_no_peer(&self, report: &Report) -> bool {
         let (plan, panel) = (self.span.plan, &self.engine.panel);
         let mut readers = report.shard.iter().flat_map(|shard| &plan.shards[shard.0].readers);
-        readers.all(|seat| panel.seats[seat.0].model.name == report.model)
+        // With no cross-check, nobody else looks at what a linter says.
+        (matches!(report.by, Member::Linter(_)) && plan.passes == 1)
+            || readers.all(|seat| panel.seats[seat.0].model.name == report.model)
     }
 
     async fn verify(&self, id: FindingId, report: Report) {
         let Engine { panel, caller, brief, .. } = self.engine;
         let author = match report.by {
             Member::Seat(author) => &panel.seats[author.0],
-            Member::Earlier => {
+            Member::Earlier | Member::Linter(_) => {
                 panel.seats.iter().find(|seat| seat.model.name == report.model).unwrap_or(&panel.seats[0])
             }
             _ => return,

@@ -8,11 +8,12 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::call::{Caller, Outcome, stopped};
+use super::toolbox;
 use super::transcript::{Step, Transcript};
 use crate::providers::{Message, Model, Request, Stop, ToolCall};
 use crate::review::blocks::{Block, Ending};
 use crate::review::prompt::Candidate;
-use crate::review::tools::{self, Tool};
+use crate::review::tools::Tool;
 use crate::review::{Event, Failure, FailureKind, Member, Task, TurnId};
 use crate::text::{Digest, count, one_line, secrets, truncate};
 
@@ -132,7 +133,7 @@ impl Caller {
         let (mut steps, mut was_nudged, mut problems) = (0, false, Vec::new());
         let ran_out = loop {
             let Outcome::Replied(reply, ending) =
-                self.call(transcript, self.request(transcript.assignment, messages), deadline).await?
+                self.call(transcript, self.request(transcript.assignment, messages).await, deadline).await?
             else {
                 let message = format!("it ran out of time after {} seconds", self.turn_timeout.as_secs());
                 break Failure::new(
@@ -207,7 +208,7 @@ impl Caller {
         );
         let deadline = Instant::now() + LAST_WORDS.min(self.turn_timeout);
         // Whatever it answers, it did not finish.
-        self.call(transcript, self.request(transcript.assignment, messages), deadline).await.ok();
+        self.call(transcript, self.request(transcript.assignment, messages).await, deadline).await.ok();
         Err(ran_out)
     }
 
@@ -224,6 +225,10 @@ impl Caller {
         for (index, call) in calls.into_iter().enumerate() {
             let text = match Tool::parse(&call) {
                 _ if index >= MAX_CALLS_A_STEP => format!("Not run: make at most {MAX_CALLS_A_STEP} calls at once."),
+                _ if self.toolbox.lends(&call.name) => {
+                    transcript.add(Step::Tool(toolbox::summary(&call))).await;
+                    transcript.assignment.stop.run_until_cancelled(self.use_lent_tool(&call)).await.unwrap_or_default()
+                }
                 Ok(tool) => {
                     transcript.add(Step::Tool(tool.summary())).await;
                     self.with_code(move |code| tool.run(code)).await
@@ -238,10 +243,11 @@ impl Caller {
         }
     }
 
-    fn request<'a>(&self, assignment: &'a Assignment, messages: &'a [Message]) -> Request<'a> {
+    async fn request<'a>(&'a self, assignment: &'a Assignment<'_>, messages: &'a [Message]) -> Request<'a> {
         let Assignment { model, system, task, .. } = assignment;
         let has_tools = self.offers_tools && !model.is_agent && !matches!(task, Task::Conclude | Task::Sum { .. });
-        let tools = if has_tools { tools::SPECS.as_slice() } else { &[] };
+        let tools = if has_tools { assignment.stop.run_until_cancelled(self.tool_specs()).await } else { None };
+        let tools = tools.unwrap_or_default();
         Request { model: &model.id, limits: model.limits, system, messages, tools, checkout: None, confined: None }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use globset::{GlobBuilder, GlobSetBuilder};
 
+use super::equipment::Equipment;
 use super::{Audience, Launch, SetupError, lenses};
 use crate::config::{Depth, SeatConfig};
 use crate::git::{Change, Target};
@@ -32,8 +33,9 @@ pub struct Panel {
     /// The configured one, or else every model of the panel.
     pub verifiers: Vec<Model>,
     pub summarizer: Option<Model>,
+    pub equipment: Equipment,
     pub notes: Vec<String>,
-    /// What its agents were placed for.
+    /// What its agents and programs were placed for.
     pub trust: Trust,
 }
 
@@ -71,8 +73,12 @@ impl Panel {
         let has_agent =
             chosen.iter().map(|seat| &seat.model).chain(role_labels).any(|label| launch.models.is_agent(label));
         let trust = match launch.audience {
-            // Only an agent makes it worth asking git.
-            Audience::Dashboard | Audience::Headless if has_agent && is_own_work(launch, change) => Trust::OwnWork,
+            // Only a program to run makes it worth asking git.
+            Audience::Dashboard | Audience::Headless
+                if (has_agent || Equipment::is_configured(launch)) && is_own_work(launch, change) =>
+            {
+                Trust::OwnWork
+            }
             Audience::Dashboard | Audience::Headless => Trust::OthersWork,
             Audience::Ci => Trust::Unattended,
         };
@@ -149,7 +155,8 @@ impl Panel {
         if seats.len() > MAX_SEATS {
             return Err(SetupError::TooManySeats { seats: seats.len() });
         }
-        let mut panel = Self { seats, analyzer, verifiers, summarizer, notes, trust };
+        let equipment = Equipment::of(launch, trust, &mut notes);
+        let mut panel = Self { seats, analyzer, verifiers, summarizer, equipment, notes, trust };
         let places: BTreeSet<_> = panel.models().filter_map(|model| model.note.clone()).collect();
         panel.notes.extend(places);
         Ok(panel)

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::linters;
 use super::panel::{Panel, Seat};
 use super::shards::SHARD_BYTES;
 use crate::config::{Depth, Settings};
@@ -84,6 +85,7 @@ pub fn plan(change: &Change, panel: &Panel, shards: &[Vec<Piece>], settings: &Se
                 models: models.iter().map(|model| model.label.clone()).collect(),
             })
             .collect(),
+        linters: linters::planned(&panel.equipment),
         shards: planned,
         passes,
         notes,

@@ -183,7 +183,8 @@ pub fn prepare(launch: &Launch) -> Result<Prepared, SetupError> {
     let mut shards = split(files.clone());
     planner::release_idle_seats(&mut panel, shards.len(), settings);
 
-    let asked = Digest::of(&(brief.digest(), (!settings.skip_context).then_some(&launch.config.context)));
+    let around = (!settings.skip_context).then_some(&launch.config.context);
+    let asked = Digest::of(&(brief.digest(), around, panel.equipment.digest()));
     let seats: Vec<_> = panel.seats.iter().map(Seat::digest).collect();
     let setup =
         Digest::of(&(&asked, seats, settings.depth, settings.families, settings.no_cross_check, settings.rounds));
@@ -228,7 +229,7 @@ pub fn prepare(launch: &Launch) -> Result<Prepared, SetupError> {
         launch.shared_budget.clone().unwrap_or(budget),
         Digest::of(&(asked, change.base, state)),
         (Arc::clone(&change), snapshot),
-        panel.seats.len(),
+        &panel,
         launch,
     );
     let plan = Arc::new(plan);

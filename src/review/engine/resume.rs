@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::budget::Budget;
 use super::call::Caller;
+use super::equipment::Equipment;
 use super::events::{Events, Past};
 use super::order::Order;
 use super::panel::{Panel, Seat};
@@ -165,15 +166,16 @@ pub fn reopen(launch: &Launch, session: &str, intent: Intent) -> Result<Prepared
     });
     let trust = if launch.audience == Audience::Ci { Trust::Unattended } else { recipe.trust };
     let models = with_servers(launch.models.clone(), recipe.servers).for_change(trust, &snapshot.repo.root);
-    let panel = reseat(&review.plan, recipe.seat_prompts, models, trust, goes_on)?;
+    let equipment =
+        Equipment::of(&Launch { purpose: review.plan.purpose.clone(), ..launch.clone() }, trust, &mut Vec::new());
+    let panel = Panel { equipment, ..reseat(&review.plan, recipe.seat_prompts, models, trust, goes_on)? };
     let budget = Budget::new(settings.budget, settings.max_tokens.map(u64::from), panel.models().filter(|_| goes_on))?;
     let brief =
         Brief::new(load_templates(&launch.dirs)?, Rules::load(&snapshot, &change), Arc::clone(&change), &settings);
 
     let launch =
         Launch { settings: settings.clone(), reanalyze: false, purpose: review.plan.purpose.clone(), ..launch.clone() };
-    let (caller, events) =
-        Caller::new(budget, recipe.subject, (Arc::clone(&change), snapshot), panel.seats.len(), &launch);
+    let (caller, events) = Caller::new(budget, recipe.subject, (Arc::clone(&change), snapshot), &panel, &launch);
     let start = Start {
         began: Instant::now(),
         context: (!settings.skip_context).then(|| launch.config.context.clone()),
@@ -232,6 +234,7 @@ fn reseat(
         analyzer: role(Role::Analyzer)?.pop(),
         verifiers: role(Role::Verifier)?,
         summarizer: role(Role::Summarizer)?.pop(),
+        equipment: Equipment::default(),
         notes: Vec::new(),
         trust,
     })

@@ -202,7 +202,7 @@ impl Engine {
             self.enter_in(span, Stage::FirstPass);
             let reports = journal.watch_reports(span.batch);
             let by_seats = async {
-                first_pass.run(seats, &mut conversations).await;
+                self.lint_beside(first_pass.run(seats, &mut conversations), span).await;
                 self.reopen(std::mem::take(&mut inheritance.reopened));
                 journal.end_first_pass(span.batch);
                 settled.extend(inheritance.settled.drain(..).filter_map(|finding| self.restore(finding)));

@@ -27,6 +27,8 @@ pub struct JsonReport<'a> {
     files: Vec<JsonFile<'a>>,
     seats: Vec<JsonSeat<'a>>,
     roles: Vec<JsonRole<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    linters: Vec<JsonLinter<'a>>,
     findings: Vec<JsonFinding<'a>>,
     fixed: Vec<&'a EarlierFinding>,
     notes: Vec<String>,
@@ -67,6 +69,14 @@ struct JsonSeat<'a> {
 }
 
 #[derive(Serialize)]
+struct JsonLinter<'a> {
+    name: &'a str,
+    #[serde(flatten)]
+    outcome: Outcome<'a>,
+    sandboxed: bool,
+}
+
+#[derive(Serialize)]
 struct JsonRole<'a> {
     name: Role,
     #[serde(flatten)]
@@ -81,6 +91,19 @@ enum Outcome<'a> {
     Failed { reason: &'a str, hint: &'a str },
     Unfinished,
     Unused,
+}
+
+impl<'a> Outcome<'a> {
+    /// For a member that reads no shards.
+    fn of(member: Member, review: &'a Review) -> Self {
+        let turns = || review.turns_of(member).filter(|turn| !turn.task.is_aside());
+        match review.current_turns().filter(|turn| turn.member == member).find_map(Turn::failure) {
+            Some(failure) => failure.into(),
+            None if turns().any(Turn::is_running) => Self::Unfinished,
+            None if turns().next().is_some() => Self::Finished,
+            None => Self::Unused,
+        }
+    }
 }
 
 impl<'a> From<&'a Failure> for Outcome<'a> {
@@ -179,18 +202,13 @@ impl<'a> JsonReport<'a> {
             }
         });
         let roles = review.plan.roles.iter().map(|planned| {
-            let turns = || review.turns_of(Member::Role(planned.role)).filter(|turn| !turn.task.is_aside());
-            let outcome = match review
-                .current_turns()
-                .filter(|turn| turn.member == Member::Role(planned.role))
-                .find_map(Turn::failure)
-            {
-                Some(failure) => failure.into(),
-                None if turns().any(Turn::is_running) => Outcome::Unfinished,
-                None if turns().next().is_some() => Outcome::Finished,
-                None => Outcome::Unused,
-            };
-            JsonRole { name: planned.role, outcome, usage: review.usage_of(Member::Role(planned.role)) }
+            let member = Member::Role(planned.role);
+            JsonRole { name: planned.role, outcome: Outcome::of(member, review), usage: review.usage_of(member) }
+        });
+        let linters = review.plan.linter_ids().zip(&review.plan.linters).map(|(id, linter)| JsonLinter {
+            name: &linter.name,
+            outcome: Outcome::of(Member::Linter(id), review),
+            sandboxed: linter.is_sandboxed,
         });
         Self {
             version: 1,
@@ -209,6 +227,7 @@ impl<'a> JsonReport<'a> {
             files: files.collect(),
             seats: seats.collect(),
             roles: roles.collect(),
+            linters: linters.collect(),
             findings: review.ranked().into_iter().map(|finding| JsonFinding::new(review, finding)).collect(),
             fixed: review.fixed().collect(),
             notes: review.caveats().into_iter().chain(review.notes().map(String::from)).collect(),

@@ -106,7 +106,8 @@ impl Draft<'_> {
     fn warnings(&self) -> String {
         let (review, words) = (self.review, self.words);
         let failed = review.plan.seat_ids().filter(|seat| matches!(review.seat_state(*seat), SeatState::Failed(_)));
-        let failed: Vec<_> = failed.map(|seat| line(&review.plan.name_of(Member::Seat(seat)))).collect();
+        let failed = failed.map(Member::Seat).chain(review.failed_linters());
+        let failed: Vec<_> = failed.map(|member| line(&review.plan.name_of(member))).collect();
         let warnings = [
             self.moved_to.map(|head| words.head_moved.with(&[&head.short()])),
             (review.halt == Some(Halt::BudgetSpent)).then(|| words.budget_spent.to_string()),

@@ -33,7 +33,8 @@ pub fn labels(finding: &Finding, words: &Words) -> Vec<String> {
 }
 
 pub fn thread(finding: &Finding, review: &Review, words: &Words, shows_fix: bool) -> String {
-    let seats = finding.reports.iter().map(|report| report.by).filter(|by| matches!(by, Member::Seat(_)));
+    let seats =
+        finding.reports.iter().map(|report| report.by).filter(|by| matches!(by, Member::Seat(_) | Member::Linter(_)));
     let mut seats: Vec<_> = seats.map(|seat| line(&review.plan.name_of(seat))).collect();
     seats.sort();
     seats.dedup();

@@ -19,6 +19,7 @@ impl Review {
         match &turn.task {
             Task::Read { shard } => self.plan.batch_of(*shard),
             Task::CrossCheck { findings, .. } => raised(*findings.first()?),
+            Task::Lint { batch } => *batch,
             Task::Verify { finding } => raised(*finding),
             _ => None,
         }

@@ -2,11 +2,11 @@
 
 use std::process::Stdio;
 
-use rustix::process::{Pid, Signal, kill_process, test_kill_process};
+use rustix::process::{Pid, Signal, kill_process};
 
 use super::stand_in::{command, events, failure, install, left_behind, noted, replay, review, seat_alone};
 use crate::pty::Pty;
-use crate::support::{Scratch, wait_until};
+use crate::support::{Scratch, wait_until, wait_until_gone};
 
 /// Neither it nor its child gives way to anything but SIGKILL.
 const STUBBORN: &str = "trap '' TERM HUP INT; sleep 600 & echo $$ $! >> ~/pids";
@@ -32,12 +32,7 @@ fn wait_for_the_agent(scratch: &Scratch) {
 
 #[track_caller]
 fn assert_all_end(scratch: &Scratch) {
-    // An orphan stays a zombie where nothing reaps it, as in many containers.
-    let is_zombie = |pid| std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| stat.contains(") Z "));
-    let is_gone = |pid: i32| test_kill_process(Pid::from_raw(pid).unwrap()).is_err() || is_zombie(pid);
-    let pids: Vec<i32> = noted(scratch, "pids").split_whitespace().map(|pid| pid.parse().unwrap()).collect();
-    assert!(!pids.is_empty());
-    wait_until("the agent and its child are gone", || pids.iter().copied().all(is_gone));
+    wait_until_gone(&scratch.home.join("pids"));
 }
 
 #[test]

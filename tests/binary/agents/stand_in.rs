@@ -1,7 +1,6 @@
 //! Shell scripts in the place of agent programs, and the reviews that seat them.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -20,12 +19,8 @@ pub fn install(scratch: &Scratch, program: &str, script: &str) {
 }
 
 pub fn install_version(scratch: &Scratch, program: &str, version: &str, script: &str) {
-    let source = scratch.home.join(format!("{program}.sh"));
     let answer = format!("[ \"$1\" = --version ] && echo '{program} {version}' && exit");
-    fs::write(&source, format!("#!/bin/sh\nPATH=/usr/bin:/bin\n{answer}\n{script}\n")).unwrap();
-    fs::set_permissions(&source, PermissionsExt::from_mode(0o755)).unwrap();
-    // Copied by another process: a file that we had open while another test forked could not be run yet.
-    scratch.sh(&format!("cp ~/{program}.sh ~/bin/{program}"));
+    scratch.program(program, &format!("{answer}\n{script}"));
 }
 
 /// A command that prints a recording of a real program, whose reply now ends with `ending`.

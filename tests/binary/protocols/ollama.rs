@@ -96,7 +96,11 @@ async fn ask_real_ollama(kind: ProviderKind, messages: &[Message]) -> Result<pro
         limits: Limits::default(),
         system: "You are a code reviewer.",
         messages,
-        tools: &[ToolSpec { name: "read_file", description: "Read a file from the repository", parameters }],
+        tools: &[ToolSpec {
+            name: "read_file".into(),
+            description: "Read a file from the repository".into(),
+            parameters,
+        }],
         checkout: None,
         confined: None,
     };

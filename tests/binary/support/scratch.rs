@@ -98,6 +98,13 @@ impl Scratch {
         self.configure(&config);
     }
 
+    /// Puts a shell script on the program's PATH. The script itself has the system's programs.
+    pub fn program(&self, name: &str, script: &str) {
+        // Through another process, since a file that any of our threads has open for writing cannot be run.
+        fs::write(self.home.join("script"), format!("#!/bin/sh\nPATH=/usr/bin:/bin\n{script}\n")).unwrap();
+        self.sh(&format!("cp ../script ../bin/{name} && chmod +x ../bin/{name}"));
+    }
+
     pub fn configure(&self, config: &str) {
         fs::write(self.home.join("config.toml"), config).unwrap();
     }

@@ -42,7 +42,7 @@ impl Protocol for Messages {
             max_tokens: max_tokens(request, features),
             thinking: features.has(Feature::Reasoning).then_some(Thinking::Adaptive { display: "summarized" }),
             tools: tools
-                .map(|tool| Tool { name: tool.name, description: tool.description, input_schema: &tool.parameters })
+                .map(|tool| Tool { name: &tool.name, description: &tool.description, input_schema: &tool.parameters })
                 .collect(),
             system: [Marked { block: Block::Text { text: request.system }, cache_control: mark }],
             messages,

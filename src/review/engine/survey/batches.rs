@@ -86,6 +86,7 @@ fn is_whole(review: &Review, span: Span) -> bool {
     review.halt.is_none()
         && failures(review, span).filter(|(_, failure)| failure.is_none()).count() == readings
         && !failed.any(|turn| match &turn.task {
+            Task::Lint { batch } => *batch == span.batch,
             Task::Verify { finding } => is_here(*finding),
             Task::CrossCheck { findings, .. } => findings.iter().copied().any(is_here),
             _ => false,

@@ -56,6 +56,7 @@ pub fn draw(
         analyzer: None,
         verifiers: Vec::new(),
         summarizer: None,
+        equipment: Default::default(),
         notes: Vec::new(),
         trust: panel.trust,
     };

@@ -1,7 +1,13 @@
-//! Finding a program of the user's.
+//! Finding a program of the user's, and starting it so that it cannot outlive us or see our keys.
+
+mod environment;
+mod group;
 
 use std::env;
 use std::path::{Path, PathBuf};
+
+pub use environment::inherited;
+pub use group::{Group, Pipes, tail};
 
 /// Every program that `name` can mean, in the order of PATH.
 pub fn installed(name: &str) -> Vec<PathBuf> {
