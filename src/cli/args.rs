@@ -25,7 +25,7 @@ pub struct Cli {
     pub forge: ForgeArgs,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Pull requests")]
 pub struct ForgeArgs {
     /// The kind of forge, where the remote's address does not tell
@@ -87,6 +87,10 @@ pub enum Subcommand {
     Relay { socket: PathBuf, program: std::ffi::OsString, args: Vec<std::ffi::OsString> },
     /// Review pull requests as a forge's webhooks announce them, as [bot] in the config says
     Serve,
+    /// Print the script that completes commands and options in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page, or write it and one for each command to a folder
+    Man { folder: Option<PathBuf> },
 }
 
 #[derive(clap::Subcommand)]
@@ -141,7 +145,7 @@ pub struct InitArgs {
     pub trial: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Panel")]
 pub struct PanelArgs {
     /// The config file [default: MAGPIE_CONFIG, else config.toml in your config folder]

@@ -56,6 +56,8 @@ pub enum UsageError {
     OtherKind { found: &'static str, kind: &'static str },
     #[error("cannot write {}: {cause}", path.display())]
     Unwritable { path: PathBuf, cause: io::Error },
+    #[error("cannot write in {}: {cause}", path.display())]
+    UnwritableFolder { path: PathBuf, cause: io::Error },
     #[error("{} is named for two results", path.display())]
     WrittenTwice { path: PathBuf },
     #[error("--also, sarif and codequality are for a review's report, and this prints none")]
@@ -83,6 +85,7 @@ impl UsageError {
             Self::OtherKind { .. } => "`magpie-tui sessions` lists them all, and resumes any.",
             Self::Unreadable { .. } => "Check the path.",
             Self::Unwritable { .. } => "Choose another --output. Finished calls are not repeated.",
+            Self::UnwritableFolder { .. } => "Name a folder that you can write in.",
             Self::WrittenTwice { .. } => "Give --output and each --also a file of its own.",
             Self::NeedsReport => "Use --format text or json.",
         }
@@ -109,7 +112,7 @@ pub fn describe(error: &anyhow::Error) -> String {
         .or_else(|| error.downcast_ref().map(super::stats::StatsError::hint))
         .or_else(|| error.downcast_ref().map(super::eval::EvalError::hint))
         .or_else(|| error.downcast_ref().map(super::tune::TuneError::hint))
-        .or_else(|| error.downcast_ref().map(super::mcp::McpError::hint))
+        .or_else(|| error.downcast_ref().map(crate::mcp::ServeError::hint))
         .or_else(|| error.downcast_ref().map(BotError::hint))
         .or_else(|| error.downcast_ref().map(SetupError::hint))
         .or_else(|| error.downcast_ref().map(ChoiceError::hint))

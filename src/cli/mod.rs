@@ -21,6 +21,7 @@ mod output;
 mod progress;
 mod purpose_args;
 mod purposes;
+mod reference;
 mod serve;
 mod sessions;
 mod stats;
@@ -86,6 +87,9 @@ fn dispatch(cli: Cli, runtime: &Runtime) -> anyhow::Result<ExitCode> {
         Some(Subcommand::Eval(args)) => eval::run(&cli, args, dirs()?, runtime),
         Some(Subcommand::Tune(args)) => tune::run(&cli, args, dirs()?, runtime),
         Some(Subcommand::Mcp(args)) => mcp::run(&cli, args, dirs()?, runtime),
+        Some(Subcommand::Completions { shell }) => done(Ok(reference::completions(*shell)?)),
+        Some(Subcommand::Man { folder: None }) => done(Ok(reference::print_man_page()?)),
+        Some(Subcommand::Man { folder: Some(folder) }) => done(Ok(reference::write_man_pages(folder)?)),
         Some(Subcommand::Serve) => done(serve::run(&cli, dirs()?, runtime)),
         Some(Subcommand::Doctor) => Ok(doctor::run(&cli, &dirs()?, runtime)),
         Some(

@@ -17,7 +17,7 @@ fn reorders_text(c: char) -> bool {
 }
 
 /// Removes everything that a terminal would obey, and keeps line breaks and tabs.
-pub(super) fn without_controls(text: &str) -> Cow<'_, str> {
+pub fn without_controls(text: &str) -> Cow<'_, str> {
     let is_obeyed = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
     if !text.chars().any(|c| is_obeyed(c) || reorders_text(c)) {
         return Cow::Borrowed(text);

@@ -113,7 +113,7 @@ impl<'a> From<&'a Failure> for Outcome<'a> {
 }
 
 #[derive(Serialize)]
-struct JsonFinding<'a> {
+pub struct JsonFinding<'a> {
     id: FindingId,
     severity: Severity,
     status: Status,
@@ -237,7 +237,7 @@ impl<'a> JsonReport<'a> {
 }
 
 impl<'a> JsonFinding<'a> {
-    fn new(review: &Review, finding: &'a Finding) -> Self {
+    pub fn new(review: &Review, finding: &'a Finding) -> Self {
         let lead = finding.lead();
         let (claim, anchor) = (&lead.claim, lead.anchor.as_ref());
         let reports = finding.reports.iter().map(|report| JsonSeatReport {

@@ -10,7 +10,7 @@ mod sarif;
 
 pub use code_quality::CodeQualityReport;
 pub use features::JsonSurvey;
-pub use json::JsonReport;
+pub use json::{JsonFinding, JsonReport};
 pub use markdown::{queue_markdown, report_markdown};
 pub use purposes::{PurposeReport, purpose_markdown};
 pub use sarif::sarif_log;
