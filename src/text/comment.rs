@@ -2,16 +2,12 @@
 
 use std::sync::LazyLock;
 
-use pulldown_cmark::{Event, Parser, Tag};
 use regex::Regex;
 
-use super::{markdown, secrets};
+use super::markdown::{self, pattern};
+use super::secrets;
 
 const MAX_CHARS: usize = 12_000;
-
-fn pattern(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("a valid pattern")
-}
 
 static MENTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(^|[^a-z0-9])(@|&commat;|&#0*64;|&#x0*40;)"));
 static COMMAND: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^( {0,3})/"));
@@ -58,16 +54,12 @@ pub fn visible(markdown: &str) -> String {
 }
 
 fn quiet(text: &str) -> String {
-    let is_code = |event: &Event| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_)));
-    let code = Parser::new(text).into_offset_iter().filter(|(event, _)| is_code(event)).map(|(_, span)| span);
     let (mut quiet, mut at) = (String::new(), 0);
-    for span in code.chain(std::iter::once(text.len()..text.len())) {
-        // Another text in the same comment could define the address of what is no image here.
-        let prose = text[at..span.start].replace("![", "!\\[");
-        let prose = CLOSING.replace_all(&prose, "$1\u{200b}$2");
-        quiet.push_str(&COMMAND.replace_all(&MENTION.replace_all(&prose, "$1$2\u{200b}"), "$1\\/"));
-        quiet.push_str(&text[span.clone()]);
+    for span in markdown::prose_spans(text) {
+        quiet.push_str(&text[at..span.start]);
         at = span.end;
+        let prose = CLOSING.replace_all(&text[span], "$1\u{200b}$2");
+        quiet.push_str(&COMMAND.replace_all(&MENTION.replace_all(&prose, "$1$2\u{200b}"), "$1\\/"));
     }
     quiet
 }
@@ -93,6 +85,14 @@ mod tests {
     #[test]
     fn a_model_cannot_write_a_suggestion_or_a_marker_of_its_own() {
         assert_eq!(prose("<!-- magpie -->\n\n```suggestion:-0+1\nx\n```"), "\\<!-- magpie -->\n\n```\nx\n```");
+    }
+
+    #[test]
+    fn what_a_forge_adds_to_markdown_uncovers_nothing() {
+        assert_eq!(prose("|a|b|\n|-|-|\n|`|<img> @all`|"), "|a|b|\n|-|-|\n|\\`|\\<img> @\u{200b}all`|");
+        assert_eq!(prose("http://a.b/` <img> ` `http://c.d`"), "http://a.b/ ` <img> ` `http://c.d`");
+        assert_eq!([prose("www.a.b/<img>"), line("www.a.b/<img>")], ["www.a.b/ \\<img>"; 2]);
+        assert_eq!(prose("[^1]: a b\n\n    <img>"), "\\[^1]: a b\n\n    <img>");
     }
 
     #[test]

@@ -1,9 +1,36 @@
 //! Puts foreign text into Markdown so that it cannot restructure the page or load anything.
 
+use std::ops::Range;
+use std::sync::LazyLock;
+
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+use regex::Regex;
 
 use super::clean::without_controls;
 use super::one_line;
+
+// What forges add to Markdown can make them see markup where our parser sees code or an escape.
+
+/// A bare address, which takes in an escape or a backtick that touches it.
+static ADDRESS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(?:://|www\.)[^ \t\n<`\\]*"));
+/// The line under a table's heading. A table is cut into cells before its code is read.
+static TABLE_RULE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^[ \t>|:-]*(?:-[ \t]*[|:]|[|:][ \t]*-)[ \t|:-]*$"));
+/// What is indented under a footnote is no code.
+static FOOTNOTE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^[ \t>*+0-9.)-]*(\[\^)[^\]]*\]:"));
+
+pub(super) fn pattern(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("a valid pattern")
+}
+
+/// The stretches of `text` that are not code, in order. The last ends the text, even if it is empty.
+pub(super) fn prose_spans(text: &str) -> Vec<Range<usize>> {
+    let is_code = |event: &Event| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_)));
+    let code = Parser::new(text).into_offset_iter().filter(|(event, _)| is_code(event)).map(|(_, span)| span);
+    let mut at = 0;
+    code.chain(std::iter::once(text.len()..text.len()))
+        .map(|span| std::mem::replace(&mut at, span.end)..span.start)
+        .collect()
+}
 
 /// One line in which nothing is markup but `code`.
 pub fn plain(text: &str) -> String {
@@ -21,7 +48,7 @@ pub fn plain(text: &str) -> String {
         escaped.push_str(&line[span.clone()]);
         at = span.end;
     }
-    escaped
+    insert(&escaped, address_ends(&escaped).map(|at| (at, " ")).collect())
 }
 
 pub fn code(text: &str) -> String {
@@ -42,27 +69,54 @@ pub fn inert(markdown: &str) -> String {
     let mut text = without_controls(markdown).trim().to_owned();
     // Escaping one construct can uncover another inside it.
     loop {
-        let mut starts = Vec::new();
-        for (event, span) in Parser::new(&text).into_offset_iter() {
-            match event {
-                Event::Start(Tag::Image { .. }) => starts.push(span.start + 1),
-                Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
-                    let opens = text[span.clone()].match_indices('<').map(|(at, _)| span.start + at);
-                    starts.extend(
-                        opens.filter(|at| text[..*at].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 0),
-                    );
-                }
-                _ => {}
-            }
-        }
-        if starts.is_empty() {
+        let mut edits: Vec<_> = markup_starts(&text).into_iter().map(|at| (at, "\\")).collect();
+        edits.extend(address_ends(&text).map(|at| (at, " ")));
+        if edits.is_empty() {
             return close_fence(text);
         }
-        starts.sort_unstable();
-        let ends = starts.iter().copied().chain([text.len()]);
-        text =
-            [0].iter().chain(&starts).zip(ends).map(|(start, end)| &text[*start..end]).collect::<Vec<_>>().join("\\");
+        text = insert(&text, edits);
     }
+}
+
+/// Where a backslash must go.
+fn markup_starts(text: &str) -> Vec<usize> {
+    let (mut starts, has_table) = (Vec::new(), TABLE_RULE.is_match(text));
+    for (event, span) in Parser::new(text).into_offset_iter() {
+        let source = &text[span.clone()];
+        match event {
+            Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
+                let opens = source.match_indices('<').map(|(at, _)| span.start + at);
+                let backslashes = |at: usize| text[..at].bytes().rev().take_while(|byte| *byte == b'\\').count();
+                starts.extend(opens.filter(|at| backslashes(*at) % 2 == 0));
+            }
+            Event::Code(_) | Event::Start(Tag::Link { .. }) if has_table && source.contains(['|', '\n']) => {
+                starts.push(span.start)
+            }
+            _ => {}
+        }
+    }
+    for span in prose_spans(text) {
+        // Another text on the same page could define the address of what is no image here.
+        starts.extend(text[span.clone()].match_indices("![").map(|(at, _)| span.start + at + 1));
+        starts
+            .extend(FOOTNOTE.captures_iter(&text[span.clone()]).filter_map(|it| Some(span.start + it.get(1)?.start())));
+    }
+    starts
+}
+
+/// Where a blank must part an address from what follows.
+fn address_ends(text: &str) -> impl Iterator<Item = usize> {
+    let ends = |span: Range<usize>| ADDRESS.find_iter(&text[span.clone()]).map(move |it| span.start + it.end());
+    prose_spans(text).into_iter().flat_map(ends).filter(|at| text[*at..].starts_with(['`', '\\']))
+}
+
+fn insert(text: &str, mut edits: Vec<(usize, &str)>) -> String {
+    edits.sort_unstable();
+    edits.dedup();
+    let mut at = 0;
+    let edited: String =
+        edits.into_iter().flat_map(|(to, put)| [&text[std::mem::replace(&mut at, to)..to], put]).collect();
+    edited + &text[at..]
 }
 
 pub fn last_code_block(markdown: &str) -> Option<String> {

@@ -143,7 +143,7 @@ mod tests {
         for name in ["zh", "zh_CN", "Simplified Chinese", "简体中文"] {
             assert_eq!(Words::of(Some(name)).files_reviewed.with(&[&1, &2]), "已评审 1/2 个文件", "{name}");
         }
-        assert_eq!(Words::of(Some("zh-TW")).files_reviewed.with(&[&1, &2]), "1 of 2 files reviewed");
+        assert_eq!(Words::of(Some("zh-TW")).files_reviewed.with(&[&1, &2]), "files reviewed: 1 of 2");
     }
 
     #[test]

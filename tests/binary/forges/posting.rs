@@ -31,7 +31,7 @@ fn a_blocker_gets_a_thread_a_summary_and_a_failed_status(kind: Kind) {
     assert_eq!(outcome.json()["change"]["head"], stage.head());
     assert_eq!(stage.places(), ["a.rs:100"]);
     stage.thread("Divides by zero").shows(&["P1", "on any input", "confirmed"]);
-    stage.summary().shows(&["Blocked", "1 of 1 files reviewed", "tokens", &stage.head()[..7]]);
+    stage.summary().shows(&["Blocked", "files reviewed: 1 of 1", "tokens", &stage.head()[..7]]);
     assert_eq!(stage.host.statuses(&stage.head()), ["failure"]);
     assert_eq!(stage.host.actions(stage.number), [""; 0]);
 }
@@ -100,7 +100,7 @@ fn a_second_run_edits_the_summary_and_repeats_no_thread(kind: Kind) {
     let head = stage.push();
     stage.panel.finds([bug(), report("P3", "b.rs", "let b50 = load(51);", "Poor name")]);
     stage.post();
-    assert_eq!(stage.summary().shows(&[&head[..7], "Poor name", "2 of 2 files"]).id, summary.id);
+    assert_eq!(stage.summary().shows(&[&head[..7], "Poor name", "2 of 2"]).id, summary.id);
 }
 
 fn a_trial_run_comments_and_fails_nothing(kind: Kind) {
