@@ -7,6 +7,8 @@ pub mod config;
 pub mod context;
 pub mod editor;
 pub mod forge;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 pub mod git;
 pub mod mcp;
 pub mod programs;

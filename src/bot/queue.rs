@@ -136,6 +136,18 @@ mod tests {
     }
 
     #[test]
+    fn a_queue_of_format_one_opens_whole() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("queue.jsonl"), include_str!("../../tests/fixtures/stored/v1/queue.jsonl"))
+            .unwrap();
+        let queue = Queue::open(folder.path()).unwrap();
+        let [Job { pull, prompts, starts: 1, retries: 2, .. }] = queue.jobs() else { panic!("{:?}", queue.jobs()) };
+        assert_eq!((pull, prompts.has_changed, prompts.head.is_some()), (&job(2).pull, true, true));
+        assert_eq!(prompts.requests, ["77"]);
+        assert_eq!([1, 2, 3].map(|mark| queue.has_seen(&[Digest::of(&mark)])), [true, true, false]);
+    }
+
+    #[test]
     fn a_line_that_a_crash_tore_costs_neither_the_earlier_jobs_nor_the_later() {
         let folder = tempfile::tempdir().unwrap();
         let mut queue = Queue::open(folder.path()).unwrap();

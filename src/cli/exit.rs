@@ -83,6 +83,7 @@ impl UsageError {
             Self::NotUtf8 { .. } => "Save it as UTF-8.",
             Self::KeyFile { .. } => "Put the question in a file of its own.",
             Self::OtherKind { .. } => "`magpie-tui sessions` lists them all, and resumes any.",
+            Self::Unreadable { cause, .. } if cause.kind() == io::ErrorKind::FileTooLarge => "Review it in parts.",
             Self::Unreadable { .. } => "Check the path.",
             Self::Unwritable { .. } => "Choose another --output. Finished calls are not repeated.",
             Self::UnwritableFolder { .. } => "Name a folder that you can write in.",

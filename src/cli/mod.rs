@@ -8,6 +8,8 @@ mod doctor;
 mod edit_config;
 mod eval;
 mod exit;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzz;
 mod headless;
 mod init;
 mod init_ci;

@@ -42,6 +42,9 @@ impl ConfigError {
             Self::Unreadable { cause, .. } if cause.kind() == io::ErrorKind::InvalidData => {
                 "Save the file as UTF-8.".to_owned()
             }
+            Self::Unreadable { path, .. } if path.ends_with(super::REPO_CONFIG) => {
+                "Make it a readable file.".to_owned()
+            }
             Self::Unreadable { .. } => "Check the path, which may come from --config or MAGPIE_CONFIG.".to_owned(),
             Self::Unwritable { .. } => "Make its folder writable, or name another file with --config.".to_owned(),
             Self::Unconvertible { .. } => "Correct that file, or move it aside to start afresh.".to_owned(),

@@ -32,6 +32,11 @@ pub struct Risk {
 }
 
 impl RepoConfig {
+    /// Its text in the working tree at `root`, which is empty if there is none.
+    pub fn on_disk(root: &std::path::Path) -> Result<String, ConfigError> {
+        Ok(super::user::read(&root.join(REPO_CONFIG))?.unwrap_or_default())
+    }
+
     /// `origin` says which version of the file this is, for messages.
     pub fn parse(origin: &str, text: &str) -> Result<Self, ConfigError> {
         parse_toml(&format!("{REPO_CONFIG} {origin}"), text, |_| Ok(()))
@@ -44,6 +49,7 @@ impl RepoConfig {
             withhold: PathPatterns,
         }
         match (Self::parse(origin, text), toml::from_str(text)) {
+            (Err(error @ ConfigError::TooLarge { .. }), _) => Err(error),
             (Ok(Self { withhold, .. }), _) | (_, Ok(Part { withhold })) => Ok(withhold),
             (Err(error), _) if text.to_lowercase().contains("hold") => Err(error),
             _ => Ok(PathPatterns::default()),

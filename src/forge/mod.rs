@@ -5,6 +5,8 @@ mod azure;
 pub mod ci;
 mod connect;
 mod error;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzz;
 mod gitea;
 mod github;
 mod gitlab;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::diff::DiffReader;
+use super::diff::{self, DiffReader};
 use super::ends::{Ends, Head};
 use super::inventory::{self, Inventory, is_under};
 use super::objects::Objects;
@@ -29,7 +29,9 @@ pub fn collect_under(
     let mut screen = Screen::new(repo, &objects, rules.or(base))?;
     let ignore = if let Target::Repository { ignore, .. } = target { Some(ignore) } else { None };
     if ignore.is_some() {
-        screen.heed(&std::fs::read_to_string(repo.root.join(".gitattributes")).unwrap_or_default());
+        // Git follows no link to it either.
+        let attributes = Some(repo.root.join(".gitattributes")).filter(|file| !file.is_symlink());
+        screen.heed(&attributes.and_then(|file| std::fs::read_to_string(file).ok()).unwrap_or_default());
     }
     let inventory = ignore.map(|ignore| Inventory::new(&objects, &screen, ignore)).transpose()?;
     let mut base_tree = base.map_or_else(|| scratch.empty_tree(), |commit| objects.tree_of(commit))?;
@@ -42,10 +44,10 @@ pub fn collect_under(
     let mut built = match &head {
         Head::Commit(commit) => whole(objects.tree_of(*commit)?),
         Head::Staged => whole(scratch.staged()?),
-        Head::Disk { .. } => scratch.disk(&screen, &[])?,
+        Head::Disk { .. } => scratch.disk(&screen, &[], diff::check_file_count)?,
         Head::Files(paths) => {
-            let files: Vec<_> = paths.iter().filter(|path| repo.root.join(path).is_file()).cloned().collect();
-            let mut built = scratch.disk(&screen, &files)?;
+            let limit = if inventory.is_some() { inventory::check_file_count } else { diff::check_file_count };
+            let mut built = scratch.disk(&screen, paths, limit)?;
             built.left_out.retain(|file| paths.iter().any(|path| is_under(&file.path, path)));
             built
         }

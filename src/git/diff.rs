@@ -9,7 +9,7 @@ use super::screen::Screen;
 use super::{ChangedFile, FileEdit, GitError, ObjectId, Omission};
 
 const MAX_FILES: usize = 10_000;
-const MAX_LINES: u32 = 500_000;
+pub(super) const MAX_LINES: u32 = 500_000;
 
 pub(super) fn check_file_count(files: usize) -> Result<(), GitError> {
     if files > MAX_FILES { Err(GitError::TooLarge { limit: "10,000 files" }) } else { Ok(()) }
@@ -54,7 +54,8 @@ impl<'a> DiffReader<'a> {
     pub fn read(&mut self, diff: &mut dyn BufRead) -> Result<Vec<ChangedFile>, GitError> {
         let (mut patches, mut disguised) = (PatchReader::new(diff)?, Vec::new());
         while let Some(mut patch) = patches.next_file()? {
-            patch.file.omission = self.screen.judge(&patch, self.objects)?;
+            patch.file.omission =
+                self.screen.judge(&patch, self.objects)?.or(patch.is_cut().then_some(Omission::TooLarge));
             if patch.called_binary && patch.file.omission.is_none() && patch.file.hunks.is_empty() {
                 disguised.push(patch.file);
             } else {
@@ -75,14 +76,16 @@ impl<'a> DiffReader<'a> {
             self.lines += file.added + file.removed;
         }
         // A file that became a link is a deletion and an addition, and a series of patches repeats files.
-        if let Some(earlier) = self.files.remove(&file.path) {
+        if let Some(mut earlier) = self.files.remove(&file.path) {
+            earlier.hunks.append(&mut file.hunks);
+            earlier.added_keys.append(&mut file.added_keys);
             file = ChangedFile {
                 edit: if earlier.edit == FileEdit::Deleted { FileEdit::Modified } else { earlier.edit },
                 added: earlier.added + file.added,
                 removed: earlier.removed + file.removed,
                 omission: earlier.omission.max(file.omission),
-                hunks: [earlier.hunks, file.hunks].concat(),
-                added_keys: [earlier.added_keys, file.added_keys].concat(),
+                hunks: earlier.hunks,
+                added_keys: earlier.added_keys,
                 ..file
             };
         }

@@ -69,7 +69,7 @@ impl GitError {
             Self::BadPatch { .. } | Self::NotAPatch { .. } => {
                 "Write it again, in UTF-8, with `git diff --no-color --output FILE` or `diff -u`."
             }
-            Self::TooLarge { .. } => "Review it in parts with --commit or --files, or add `ignore` to .magpie.toml.",
+            Self::TooLarge { .. } => "Put what is not yours in .gitignore, or `ignore` in .magpie.toml, or review it in parts with --commit or --files.",
             Self::RepositoryTooLarge { .. } => "Review it in parts with --path.",
             Self::BadGlob { .. } => "Write it as a line of .gitignore, such as `docs/` or `*.snap`, in quotes.",
             Self::Unfetched { .. } => "Check that the token can read the code, or that `git fetch` works here.",

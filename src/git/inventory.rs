@@ -13,6 +13,10 @@ use crate::text::count;
 const MAX_FILES: usize = 100_000;
 const MAX_LINES: u64 = 10_000_000;
 
+pub(super) fn check_file_count(files: usize) -> Result<(), GitError> {
+    if files > MAX_FILES { Err(GitError::RepositoryTooLarge { limit: "100,000 files" }) } else { Ok(()) }
+}
+
 pub(super) fn title(paths: &[String], here: &str) -> String {
     match paths {
         [] => format!("The whole repository on {here}"),
@@ -50,9 +54,7 @@ impl<'a> Inventory<'a> {
     pub fn take(&self, tree: ObjectId, paths: &[String]) -> Result<BTreeMap<String, ChangedFile>, GitError> {
         let mut listed = self.objects.files(tree)?;
         listed.retain(|file| paths.iter().any(|path| is_under(&file.path, path)));
-        if listed.len() > MAX_FILES {
-            return Err(GitError::RepositoryTooLarge { limit: "100,000 files" });
-        }
+        check_file_count(listed.len())?;
         let (mut files, mut lines) = (BTreeMap::new(), 0);
         for entry in listed {
             let mut file = ChangedFile { path: entry.path.clone(), edit: FileEdit::Added, ..ChangedFile::default() };

@@ -16,6 +16,8 @@ mod ends;
 mod error;
 mod fetch;
 mod frozen;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzz;
 mod inventory;
 mod jj;
 mod masking;

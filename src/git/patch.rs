@@ -2,6 +2,7 @@
 
 use std::io::BufRead;
 
+use super::diff::MAX_LINES;
 use super::{ChangedFile, DiffLine, FileEdit, GitError, Hunk, LineKind, ObjectId};
 
 /// One file's part of a patch, before anything is masked or left out.
@@ -13,6 +14,20 @@ pub(super) struct FilePatch {
     pub mode: u32,
     /// Git printed no lines, which an attribute can also cause.
     pub called_binary: bool,
+    /// Its lines and hunks, kept or not.
+    length: u32,
+}
+
+impl FilePatch {
+    /// Whether it is longer than any change may be, so that its last lines were only counted.
+    pub fn is_cut(&self) -> bool {
+        self.length > MAX_LINES
+    }
+
+    fn has_room(&mut self) -> bool {
+        self.length = self.length.saturating_add(1);
+        !self.is_cut()
+    }
 }
 
 pub(super) struct PatchReader<R> {
@@ -70,11 +85,7 @@ impl<R: BufRead> PatchReader<R> {
                 continue;
             }
             while self.next_starts("@@ -") {
-                let hunk = self.read_hunk()?;
-                let count = |kind| hunk.lines.iter().filter(|line| line.kind == kind).count() as u32;
-                patch.file.added += count(LineKind::Added);
-                patch.file.removed += count(LineKind::Removed);
-                patch.file.hunks.push(hunk);
+                self.read_hunk(&mut patch)?;
             }
             // Lines past a hunk's stated length would go unreviewed. `-- ` signs off a mail.
             if self.next_starts("+") || (self.next_starts("-") && !self.next_starts("--")) {
@@ -148,12 +159,12 @@ impl<R: BufRead> PatchReader<R> {
         Ok(())
     }
 
-    fn read_hunk(&mut self) -> Result<Hunk, GitError> {
+    fn read_hunk(&mut self, patch: &mut FilePatch) -> Result<(), GitError> {
         let header = self.line.as_deref().and_then(hunk_header);
         let ([(mut old, mut old_left), (mut new, mut new_left)], heading) =
             header.ok_or_else(|| self.bad("a hunk header cannot be read"))?;
         self.advance()?;
-        let mut lines = Vec::new();
+        let (mut lines, is_kept) = (Vec::new(), patch.has_room());
         while old_left > 0 || new_left > 0 || self.next_starts("\\") {
             let kind = match self.line.as_ref().map(|line| line.bytes().next()) {
                 // Editors and mail programs strip the blank that marks an empty context line.
@@ -166,8 +177,12 @@ impl<R: BufRead> PatchReader<R> {
                 }
                 _ => return Err(self.bad("a hunk is shorter than its header says")),
             };
-            let text = self.advance()?.unwrap_or_default().get(1..).unwrap_or_default().to_owned();
-            lines.push(DiffLine { kind, old, new, text });
+            let line = self.advance()?.unwrap_or_default();
+            if patch.has_room() {
+                lines.push(DiffLine { kind, old, new, text: line.get(1..).unwrap_or_default().to_owned() });
+            }
+            patch.file.added += u32::from(kind == LineKind::Added);
+            patch.file.removed += u32::from(kind == LineKind::Removed);
             if kind != LineKind::Added {
                 (old, old_left) = (old.saturating_add(1), old_left - 1);
             }
@@ -175,7 +190,8 @@ impl<R: BufRead> PatchReader<R> {
                 (new, new_left) = (new.saturating_add(1), new_left - 1);
             }
         }
-        Ok(Hunk { heading, lines })
+        patch.file.hunks.extend(is_kept.then_some(Hunk { heading, lines }));
+        Ok(())
     }
 }
 

@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::command::Git;
+use super::diff::check_file_count;
 use super::jj::WorkingCopy;
 use super::screen::Screen;
 use super::status::{DiskEdit, disk_edits};
@@ -49,11 +50,21 @@ impl<'a> Scratch<'a> {
         })
     }
 
-    /// The working tree, with `also` in it even if git ignores them.
-    pub fn disk(&self, screen: &Screen, also: &[String]) -> Result<BuiltTree, GitError> {
+    /// The working tree, with any file of `named` in it even if git ignores it. `limit` judges the count of edits.
+    pub fn disk(
+        &self,
+        screen: &Screen,
+        named: &[String],
+        limit: fn(usize) -> Result<(), GitError>,
+    ) -> Result<BuiltTree, GitError> {
         let mut edits = self.edits()?;
-        edits.extend(also.iter().filter_map(|path| DiskEdit::named(path)));
-        super::diff::check_file_count(edits.len())?;
+        // A heap of new files elsewhere, such as packages that nothing ignores, is no part of what was asked for.
+        if !named.is_empty() && check_file_count(edits.len()).is_err() {
+            edits.retain(|edit| !edit.is_new || named.iter().any(|path| path == "." || edit.is_under(path.as_ref())));
+        }
+        let files = named.iter().filter(|path| self.repo.root.join(path).is_file());
+        edits.extend(files.filter_map(|path| DiskEdit::named(path)));
+        limit(edits.len())?;
 
         let (mut paths, mut left_out) = (Vec::new(), Vec::new());
         for edit in edits {

@@ -3,7 +3,7 @@
 use super::objects::{Objects, SUBMODULE_MODE, is_binary};
 use super::patch::FilePatch;
 use super::{ChangedFile, GitError, MAX_FILE_BYTES, ObjectId, Omission, Repo};
-use crate::config::{ConfigError, PathPatterns, REPO_CONFIG, RepoConfig};
+use crate::config::{PathPatterns, REPO_CONFIG, RepoConfig};
 use crate::text::{Language, LanguageKind, secrets};
 
 const LOCK_FILES: &[&str] = &[
@@ -49,11 +49,7 @@ pub(super) struct Screen {
 impl Screen {
     /// Reads the rules of `base`, or with no base those on the disk.
     pub fn new(repo: &Repo, objects: &Objects, base: Option<ObjectId>) -> Result<Self, GitError> {
-        let on_disk = match std::fs::read_to_string(repo.root.join(REPO_CONFIG)) {
-            Ok(text) => text,
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
-            Err(cause) => return Err(ConfigError::Unreadable { path: REPO_CONFIG.into(), cause }.into()),
-        };
+        let on_disk = RepoConfig::on_disk(&repo.root)?;
         let (rules, attributes) = match base {
             Some(commit) => {
                 let tree = objects.tree_of(commit)?;

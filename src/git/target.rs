@@ -44,7 +44,7 @@ impl Target {
         const MAX_BYTES: u64 = 128 << 20;
         let mut text = Vec::new();
         if source.take(MAX_BYTES + 1).read_to_end(&mut text)? as u64 > MAX_BYTES {
-            return Err(io::Error::other("it is over the limit of 128 MB"));
+            return Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is over the limit of 128 MB"));
         }
         Ok(Self::Patch { name: name.to_owned(), text: text.into() })
     }

@@ -18,6 +18,8 @@ mod usage;
 use futures_util::future::BoxFuture;
 use tokio::sync::mpsc::UnboundedSender;
 
+#[cfg(any(test, fuzzing))]
+pub(crate) use self::api::fuzz;
 pub use addition::{Addition, AdditionError};
 pub use agents::{AgentError, Confined, Confinement, Trust, probe};
 pub use api::{ApiError, address_of, list_models};

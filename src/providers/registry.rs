@@ -5,6 +5,7 @@ use std::collections::btree_map::Entry;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use secrecy::ExposeSecret;
 use tokio::sync::Semaphore;
 
 use super::agents::Placement;
@@ -16,7 +17,7 @@ use super::{
 };
 use crate::config::{Config, Price, ProviderConfig, ProviderKind, SeatConfig};
 use crate::sandbox::{Sandbox, SandboxError};
-use crate::text::Digest;
+use crate::text::{Digest, secrets};
 
 const DEFAULT_MAX_PARALLEL: u16 = 8;
 /// Each agent is a process of some hundreds of megabytes.
@@ -104,6 +105,15 @@ impl Service {
     }
 }
 
+/// Many services' keys have no format, and one that is in the code must not reach another service or a comment.
+fn keep_key_secret(provider: &ProviderConfig) {
+    let Some(key) = provider.key("").value else { return };
+    // Local servers are given words such as `not-needed`.
+    if key.expose_secret().len() >= 20 && key.expose_secret().contains(|c: char| c.is_ascii_digit()) {
+        secrets::remember(key.expose_secret());
+    }
+}
+
 /// Opens each provider when it is first named, so that an unused one needs no key.
 #[derive(Clone)]
 pub struct Registry {
@@ -117,6 +127,8 @@ pub struct Registry {
 
 impl Registry {
     pub fn new(config: Arc<Config>) -> Self {
+        let built_in = ProviderKind::BUILT_IN.map(|(_, kind)| ProviderConfig::of_kind(kind));
+        config.providers.values().chain(&built_in).for_each(keep_key_secret);
         let (services, discovered, sandbox, trust, repository) = Default::default();
         Self { config, services, discovered, sandbox, trust, repository }
     }
@@ -136,6 +148,7 @@ impl Registry {
 
     /// Adds a server that the command line named in an earlier run, unless this one names it too.
     pub fn with_server(mut self, name: &str, server: ProviderConfig) -> Self {
+        keep_key_secret(&server);
         if !self.config.providers.get(name).is_some_and(|entry| entry.key_is_optional) {
             Arc::make_mut(&mut self.config).providers.insert(name.to_owned(), server);
         }

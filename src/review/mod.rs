@@ -8,6 +8,8 @@ pub mod export;
 mod failure;
 mod finding;
 mod fix;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzz;
 mod last_review;
 mod member;
 mod merge;

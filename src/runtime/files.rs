@@ -18,15 +18,15 @@ fn expand(path: &Path) -> PathBuf {
 pub fn read_patch(path: &Path) -> Result<Target, Problem> {
     let (name, path) = (path.display().to_string(), expand(path));
     // A device or a pipe might never end.
-    let read = fs::metadata(&path)
-        .and_then(|kind| if kind.is_file() { fs::read(&path) } else { Err(io::Error::other("not a file")) });
-    match read {
-        Ok(text) => Ok(Target::Patch { name, text: text.into() }),
-        Err(cause) => Err(Problem::new(
-            format!("cannot read {name}: {cause}"),
-            "Give its path from the folder that you started in.",
-        )),
-    }
+    let file = fs::metadata(&path)
+        .and_then(|kind| if kind.is_file() { File::open(&path) } else { Err(io::Error::other("not a file")) });
+    file.and_then(|file| Target::patch(&name, file)).map_err(|cause| {
+        let hint = match cause.kind() {
+            io::ErrorKind::FileTooLarge => "Review it in parts.",
+            _ => "Give its path from the folder that you started in.",
+        };
+        Problem::new(format!("cannot read {name}: {cause}"), hint)
+    })
 }
 
 pub fn save(path: &Path, text: &str, overwrite: bool) -> SaveOutcome {

@@ -20,6 +20,8 @@ const FORMATS: &[(&str, &str)] = &[
     ("Anthropic key", r"(sk-ant-[\w-]{20,})"),
     ("OpenRouter key", r"(sk-or-v1-\w{32,})"),
     ("OpenAI-style key", r"(sk-(?:proj|svcacct|admin|api|cp)-[\w-]{20,}|sk-[A-Za-z0-9]{32,})"),
+    ("Groq key", r"(gsk_[A-Za-z0-9]{48,})"),
+    ("xAI key", r"(xai-[A-Za-z0-9]{60,})"),
     ("Google API key", r"(AIza[\w-]{35,})"),
     ("Google OAuth secret", r"(GOCSPX-[\w-]{24,})"),
     ("Slack token", r"(xox[abeprs]-[0-9][A-Za-z0-9-]{15,})"),
@@ -47,7 +49,7 @@ static KEY_LINE: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-/// The tokens that this process holds, oldest first. Some forges' tokens look like any hash.
+/// The keys and tokens that this process holds, oldest first. Some look like any hash.
 static HELD: RwLock<VecDeque<String>> = RwLock::new(VecDeque::new());
 
 /// From now on, `token` is masked whatever its format.
@@ -96,7 +98,11 @@ pub fn find(text: &str) -> Vec<Key> {
     }
     for token in HELD.read().unwrap_or_else(PoisonError::into_inner).iter() {
         let ranges = text.match_indices(token).map(|(at, _)| at..at + token.len());
-        keys.extend(ranges.map(|range| Key { range, format: "forge token", worth_reporting: true }));
+        keys.extend(ranges.map(|range| Key {
+            range,
+            format: "one that this review itself uses",
+            worth_reporting: true,
+        }));
     }
     keys.sort_by_key(|key| key.range.start);
     keys.dedup_by(|later, earlier| {

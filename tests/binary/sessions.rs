@@ -11,7 +11,7 @@ use crate::support::{Outcome, Reply, Request, Scratch, Server, check, finding, w
 
 const QUOTE: &str = "let a100 = divide(total, 0);";
 /// Of a whole review by [`disputing`] models.
-const CALLS: usize = 8;
+pub const CALLS: usize = 8;
 /// A call of each stage, and how many finish without it.
 const STAGES: [(&str, usize); 6] =
     [("seat-a 1", 2), ("seat-b 1", 3), ("verifier 1", 4), ("seat-b 2", 4), ("seat-a 2", 6), ("summarizer 1", 7)];
@@ -22,7 +22,7 @@ fn step(request: &Request) -> String {
 }
 
 /// `a` raises a P1 that the verifier confirms and `b` disputes to the end, so that every stage has a call.
-fn disputing(request: &Request) -> Reply {
+pub fn disputing(request: &Request) -> Reply {
     let raised =
         if step(request) == "seat-a 1" { finding("P1", "a.rs", QUOTE, "Divides by zero") } else { String::new() };
     let stance = if request.model() == "seat-b" { "refute" } else { "confirm" };

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use crate::config::PathPatterns;
 use crate::context::paths;
 use crate::git::Change;
+use crate::text::secrets;
 
 pub struct Rule {
     /// The path of its file.
@@ -37,7 +38,13 @@ pub struct Scope {
 
 impl Rule {
     pub fn new(from: &str, scope: Scope, priority: Priority, text: &str) -> Self {
-        Self { from: from.to_owned(), scope, priority, text: text.trim().to_owned(), renamed: HashSet::new() }
+        Self {
+            from: from.to_owned(),
+            scope,
+            priority,
+            text: secrets::mask(text.trim()).into_owned(),
+            renamed: HashSet::new(),
+        }
     }
 
     /// Remembers the files that the change renames out of this rule's scope, to which it still applies.

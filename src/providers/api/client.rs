@@ -4,6 +4,8 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
+use reqwest::Response;
+use serde_json::value::RawValue;
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::address::OLLAMA_PORT;
@@ -38,9 +40,13 @@ impl<P: Protocol> Provider for Client<P> {
 }
 
 impl<P: Protocol> Client<P> {
+    pub fn new(endpoint: Endpoint, protocol: P) -> Self {
+        Self { endpoint, protocol, refusals: Refusals::default() }
+    }
+
     pub fn open(endpoint: Endpoint, protocol: P) -> (Arc<dyn Provider>, Digest) {
         let identity = Digest::of(&endpoint.url(&protocol.route("")).as_str());
-        (Arc::new(Self { endpoint, protocol, refusals: Refusals::default() }), identity)
+        (Arc::new(Self::new(endpoint, protocol)), identity)
     }
 
     /// Asks again without any feature that the model refuses. Each round has one fewer, so it ends.
@@ -78,14 +84,20 @@ impl<P: Protocol> Client<P> {
     ) -> Result<Reply, ProviderError> {
         let post = self.endpoint.request(&self.protocol.route(request.model), &self.protocol.body(request, features));
         let response = self.endpoint.post(post).await?;
-        let (mut decoder, mut draft) = (P::Decoder::default(), Draft::new(request.messages.len(), deltas.clone()));
-        P::FRAMING.read(response, |data| self.read(data, &mut decoder, &mut draft)).await?;
+        let mut draft = Draft::new(request.messages.len(), deltas.clone());
+        let items = self.receive(response, &mut draft).await?;
         if let Some(usage) = draft.usage.filter(|_| P::MAY_CUT_PROMPTS && !self.endpoint.is_hosted) {
             let is_ollama = draft.is_from_ollama || self.endpoint.base.port() == Some(OLLAMA_PORT);
             truncation::check(request, usage.input_tokens, is_ollama)?;
         }
-        let items = decoder.finish(&mut draft);
         draft.finish(&items)
+    }
+
+    /// Reads the body into `draft`, and returns the turn as the service wants it back.
+    pub async fn receive(&self, response: Response, draft: &mut Draft) -> Result<Vec<Box<RawValue>>, ProviderError> {
+        let mut decoder = P::Decoder::default();
+        P::FRAMING.read(response, |data| self.read(data, &mut decoder, draft)).await?;
+        Ok(decoder.finish(draft))
     }
 
     fn read(&self, data: &str, decoder: &mut P::Decoder, draft: &mut Draft) -> Flow {

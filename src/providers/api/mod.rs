@@ -10,6 +10,8 @@ mod endpoint;
 mod error;
 mod features;
 mod frames;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod history;
 mod interactions;
 mod listing;

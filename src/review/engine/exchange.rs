@@ -40,6 +40,11 @@ pub struct FinishedTurn {
     steps: Vec<(Timestamp, Step)>,
 }
 
+/// Each source masks its own text before cutting it short. This catches one that was overlooked, such as a path.
+fn asked(question: &str) -> Message {
+    Message::User { text: secrets::mask(question).into_owned() }
+}
+
 impl Caller {
     /// `steering` is what the user had told the panel when the turn started.
     pub fn key_of(&self, assignment: &Assignment, steering: &[String]) -> Digest {
@@ -91,7 +96,7 @@ impl Caller {
     ) -> Result<TurnId, Failure> {
         if let Some(turn) = self.finished(assignment) {
             let replayed = self.replay(vec![(assignment, &turn)]).await;
-            conversation.extend([Message::User { text: question }].into_iter().chain(turn.messages));
+            conversation.extend([asked(&question)].into_iter().chain(turn.messages));
             return Ok(replayed[0]);
         }
         // Someone is waiting for an aside, so it does not queue behind the review.
@@ -106,7 +111,7 @@ impl Caller {
             steering.iter().map(|instruction| format!("\n\nThe person who asked for this review adds: {instruction}")),
         );
         let (mut transcript, before) = (Transcript::start(self, assignment), conversation.len());
-        conversation.push(Message::User { text: question });
+        conversation.push(asked(&question));
         let (result, turn) = (self.converse(&mut transcript, conversation).await, transcript.turn);
         if let Err(failure) = result {
             conversation.truncate(before);

@@ -122,6 +122,20 @@ mod tests {
     }
 
     #[test]
+    fn the_markers_of_format_one_are_read_whole() {
+        let ours = |body: &str| comment(body.to_owned(), true);
+        let thread = ThreadMark::read(&ours(include_str!("../../../tests/fixtures/stored/v1/thread.md"))).unwrap();
+        let summary = SummaryMark::read(&ours(include_str!("../../../tests/fixtures/stored/v1/summary.md"))).unwrap();
+        assert_eq!((summary.head, summary.base_branch.as_str()), (Some(thread.head), "main"));
+        assert_eq!(
+            (thread.report.claim.title.as_str(), thread.report.location()),
+            ("Divides by zero", "a.rs:100".into())
+        );
+        let last = summary.memory.unwrap().last;
+        assert!(last.files["a.rs"].diff.is_some() && last.findings[0].status() == crate::review::Status::Confirmed);
+    }
+
+    #[test]
     fn a_marker_counts_only_at_the_start_of_our_own_comment() {
         let head = ObjectId::parse(&"a".repeat(40)).unwrap();
         let marker = SummaryMark { head: Some(head), ..SummaryMark::default() }.write();

@@ -7,7 +7,7 @@ mod deliver;
 mod draft;
 mod error;
 mod ledger;
-mod marker;
+pub(super) mod marker;
 mod memory;
 mod mishap;
 mod place;

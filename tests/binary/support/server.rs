@@ -110,6 +110,11 @@ impl Reply {
         self.then(Step::Wait(time))
     }
 
+    pub fn after(mut self, time: Duration) -> Self {
+        self.0.insert(0, Step::Wait(time));
+        self
+    }
+
     pub fn hang(self) -> Self {
         self.then(Step::Hang)
     }
