@@ -2,7 +2,7 @@ use std::num::{NonZeroU32, NonZeroU64};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use clap::{Args, Parser, ValueEnum};
+use clap::{Arg, Args, Parser, ValueEnum};
 
 use super::purpose_args::{DescribeArgs, DiscussArgs, QuizArgs};
 use super::survey::SurveyArgs;
@@ -347,6 +347,17 @@ impl FromStr for ReportFile {
 }
 
 impl OutputArgs {
+    /// Keeps what needs findings out of the help of a command that has none.
+    pub fn without_findings(arg: Arg) -> Arg {
+        match arg.get_id().as_str() {
+            "also" => arg.hide(true),
+            "format" => arg
+                .hide_possible_values(true)
+                .help("Print the result as text, markdown, json or jsonl, with no dashboard"),
+            _ => arg,
+        }
+    }
+
     pub fn format(&self) -> Format {
         self.format.or(self.output.as_deref().map(Format::suggested_by)).unwrap_or(Format::Text)
     }

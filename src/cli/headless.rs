@@ -60,7 +60,7 @@ pub fn review(launch: &Launch, args: &OutputArgs, consented: bool, runtime: &Run
     let on_signal = send.clone();
     runtime.spawn(async move {
         interrupted.await;
-        on_signal(Command::Stop);
+        on_signal(Command::Leave);
     });
 
     if takes_follow_ups {

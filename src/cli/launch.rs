@@ -64,7 +64,7 @@ pub fn from_arguments(
     }
     Ok(Launch {
         purpose,
-        resume: saved.map(|review| Resume { session: review.session, retry: false, follow_up }),
+        resume: saved.map(|review| Resume { session: review.session, follow_up }),
         target,
         pull,
         survey: args.survey.request(args.target.repo && !args.plan_only),

@@ -97,7 +97,7 @@ pub struct ChangeArgs {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "How")]
+#[command(next_help_heading = "How", mut_args = OutputArgs::without_findings)]
 pub struct RunArgs {
     /// What to attend to
     #[arg(long, value_name = "TEXT")]

@@ -106,6 +106,8 @@ pub enum Command {
     },
     /// Ends every turn. What was found stays, and triage goes on.
     Stop,
+    /// The front end is going, as if it had dropped every sender. Everything ends, and no post begins.
+    Leave,
 }
 
 /// An event, and when it happened.

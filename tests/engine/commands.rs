@@ -5,7 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use magpie_tui::config::Severity;
 use magpie_tui::providers::{Beat, ProviderError};
-use magpie_tui::review::{Audience, Claim, Command, Event, FindingId, Member, Resume, SeatId, Stage, Triage};
+use magpie_tui::review::{
+    Audience, Claim, Command, Event, FindingId, Intent, Member, Resume, SeatId, Stage, Triage, reopen,
+};
 use serde_json::json;
 
 use crate::scenario::{Asked, LINE, Part, Ran, Scenario, raises, says, silent};
@@ -228,7 +230,7 @@ async fn stopping_one_seat_leaves_the_others_and_a_retry_calls_only_what_failed(
     ran.send(Command::Decide { id: F1, triage: Triage::Queued })
         .send(Command::EditComment { id: F1, comment: Some("Mine.".into()) });
     let session = ran.review.session.clone();
-    ran.again(Some(Resume { session, retry: true, follow_up: None }))
+    ran.again_with(|launch| reopen(launch, &session, Intent::RetryAll).unwrap())
         .await
         .until(|event| *event == Event::ReviewResumed)
         .await
@@ -246,7 +248,7 @@ async fn a_resumed_chat_knows_what_was_said_and_reads_the_code_as_it_was() {
     ran.send(chat("Why?", Some(F1))).until(turn_ends).await;
     fs::remove_file(ran.launch.repo.root.join("a.rs")).unwrap();
     let session = ran.review.session.clone();
-    ran.again(Some(Resume { session, retry: false, follow_up: None })).await.until_done().await.until(turn_ends).await;
+    ran.again(Some(Resume { session, follow_up: None })).await.until_done().await.until(turn_ends).await;
     ran.send(Command::Reveal { path: "a.rs".into() }).send(chat("And then?", None)).until(turn_ends).await;
     assert!(
         matches!(&ran.asked[..], [asked] if asked.question.contains("You answered: Because of zero.") && asked.question.contains(LINE))

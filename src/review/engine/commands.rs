@@ -86,6 +86,7 @@ impl Engine {
                     }
                 }
                 Command::Stop => self.caller.halt(Halt::Stopped),
+                Command::Leave => break,
             }
         }
         self.caller.note_halt(Halt::Stopped);

@@ -34,8 +34,6 @@ use crate::text::{Digest, secrets};
 pub struct Resume {
     /// Its id, or a start of it.
     pub session: String,
-    /// Goes on even if the review had ended, to try again what failed.
-    pub retry: bool,
     /// As [`Command::Ask`](crate::review::Command::Ask), for a session that is no review.
     pub follow_up: Option<String>,
 }
@@ -72,7 +70,7 @@ pub struct Recipe {
 
 impl Resume {
     pub(super) fn prepare(&self, launch: &Launch) -> Result<Prepared, SetupError> {
-        let goes_on = self.retry || self.follow_up.is_some() || launch.interactive;
+        let goes_on = self.follow_up.is_some() || launch.interactive;
         let mut prepared = reopen(launch, &self.session, if goes_on { Intent::RetryAll } else { Intent::Finish })?;
         if !prepared.plan.purpose.is_review() {
             (prepared.start.follow_up, prepared.start.interactive) = (self.follow_up.clone(), launch.interactive);

@@ -10,7 +10,7 @@ use super::panel::raising;
 use super::posting::with_findings;
 use super::rereview::is_closed_as_fixed;
 use super::stage::{BUG, Stage, bug};
-use crate::support::{Outcome, Request, wait_until};
+use crate::support::{Outcome, Reply, Request, Server, wait_until};
 
 on_every_forge!(
     threads_that_were_stored_before_an_error_are_not_sent_again,
@@ -147,6 +147,18 @@ fn a_slow_review_of_an_old_head_does_not_overwrite_a_newer_one(kind: Kind) {
     assert!(slow.join().unwrap().stderr.contains(&head[..7]));
     stage.summary().shows(&["Passed", &head[..7]]);
     assert_eq!((stage.places(), stage.host.statuses(&head)), (vec![], vec!["success".into()]));
+}
+
+#[test]
+fn an_interrupt_between_the_verdict_and_the_post_posts_nothing() {
+    let stage = Stage::with_bug(Kind::Gitlab);
+    let stuck = Server::start(|_| Reply::stream().hang());
+    let provider = format!("summarizer = \"stuck:summarizer\"\n[providers.stuck]\nbase_url = \"{}\"", stuck.url);
+    stage.user.replace("../config.toml", "summarizer = \"fake:summarizer\"", &provider);
+    let mut run = stage.review_command(&["--post"]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    wait_until("the conclusion is being written", || !stuck.requests().is_empty());
+    stage.user.sh(&format!("kill -INT {}", run.id()));
+    assert_eq!((run.wait().unwrap().code(), stage.host.posted(stage.number)), (Some(1), vec![]));
 }
 
 /// Gitea gathers a review's comments in a draft, one by one, and stops there if the client goes.
