@@ -24,6 +24,9 @@ pub fn collect_under(
     folder: &Path,
 ) -> Result<(Change, Snapshot), GitError> {
     let scratch = Scratch::new(repo, folder)?;
+    if let Target::Frozen { folder, .. } = target {
+        scratch.borrow_from(folder)?;
+    }
     let objects = Objects::open(repo, &scratch.objects)?;
     let Ends { title, base, head } = Ends::resolve(repo, target, &objects)?;
     let mut screen = Screen::new(repo, &objects, rules.or(base))?;
@@ -43,6 +46,8 @@ pub fn collect_under(
     let named = if let Head::Files(paths) = &head { paths.as_slice() } else { &[] };
     let mut built = match &head {
         Head::Commit(commit) => whole(objects.tree_of(*commit)?),
+        Head::Tree(tree) if objects.has(*tree) => whole(*tree),
+        Head::Tree(_) => return Err(GitError::Pruned),
         Head::Staged => whole(scratch.staged()?),
         Head::Disk { .. } => scratch.disk(&screen, &[], diff::check_file_count)?,
         Head::Files(paths) => {

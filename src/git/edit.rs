@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
@@ -13,6 +13,8 @@ use super::Repo;
 pub enum EditError {
     #[error("{path} no longer holds that code")]
     Changed { path: String },
+    #[error("{path} has changed since it was read")]
+    Outdated { path: String },
     #[error("{path} now holds that code in several places")]
     Ambiguous { path: String },
     #[error("{path} is a link, or is no file of the work tree")]
@@ -33,13 +35,7 @@ impl Repo {
     /// Where the file holds the same lines twice, their surroundings must tell which is meant.
     pub fn replace(&self, path: &str, passage: &Passage, replacement: &[&str]) -> Result<(), EditError> {
         let failed = |cause| EditError::Io { path: path.to_owned(), cause };
-        let file = self.root.canonicalize().map_err(failed)?.join(path);
-        // A patch can name any path at all.
-        let is_store = |name: &OsStr| [".git", ".jj"].iter().any(|store| name.eq_ignore_ascii_case(store));
-        let is_plain = |part: Component| matches!(part, Component::Normal(name) if !is_store(name));
-        if !Path::new(path).components().all(is_plain) || file.canonicalize().map_err(failed)? != file {
-            return Err(EditError::Foreign { path: path.to_owned() });
-        }
+        let file = self.own_file(path)?;
         let content = fs::read(&file).map_err(failed)?;
         let lines: Vec<_> = content.split_inclusive(|byte| *byte == b'\n').collect();
         let start = locate(&lines, passage, path)?;
@@ -49,15 +45,44 @@ impl Repo {
             [start, start.saturating_sub(1)].map(|row| line_end(lines[row])).into_iter().find(|end| !end.is_empty());
         let new = replacement.iter().map(|line| line.as_bytes()).collect::<Vec<_>>().join(usual_end.unwrap_or(b"\n"));
         let edited = [&lines[..start].concat(), &new, line_end(lines[end - 1]), &lines[end..].concat()].concat();
-        let write = || -> io::Result<()> {
-            let mut draft = NamedTempFile::new_in(file.parent().unwrap_or(&self.root))?;
-            draft.write_all(&edited)?;
-            draft.as_file().set_permissions(file.metadata()?.permissions())?;
-            draft.persist(&file)?;
-            Ok(())
-        };
-        write().map_err(failed)
+        overwrite(&file, &edited).map_err(failed)
     }
+
+    /// Replaces a whole file that still holds `before`, or with `None` makes one at the root where there is none.
+    pub fn rewrite(&self, path: &str, before: Option<&str>, after: &str) -> Result<(), EditError> {
+        let failed = |cause| EditError::Io { path: path.to_owned(), cause };
+        let Some(before) = before else {
+            let name = Path::new(path).file_name().filter(|name| *name == path);
+            let file = self.root.join(name.ok_or_else(|| EditError::Foreign { path: path.to_owned() })?);
+            return fs::File::create_new(file).and_then(|mut file| file.write_all(after.as_bytes())).map_err(failed);
+        };
+        let file = self.own_file(path)?;
+        if fs::read(&file).map_err(failed)? != before.as_bytes() {
+            return Err(EditError::Outdated { path: path.to_owned() });
+        }
+        overwrite(&file, after.as_bytes()).map_err(failed)
+    }
+
+    fn own_file(&self, path: &str) -> Result<PathBuf, EditError> {
+        let failed = |cause| EditError::Io { path: path.to_owned(), cause };
+        let file = self.root.canonicalize().map_err(failed)?.join(path);
+        // A patch can name any path at all.
+        let is_store = |name: &OsStr| [".git", ".jj"].iter().any(|store| name.eq_ignore_ascii_case(store));
+        let is_plain = |part: Component| matches!(part, Component::Normal(name) if !is_store(name));
+        if !Path::new(path).components().all(is_plain) || file.canonicalize().map_err(failed)? != file {
+            return Err(EditError::Foreign { path: path.to_owned() });
+        }
+        Ok(file)
+    }
+}
+
+/// In one step, and keeping the file's mode.
+fn overwrite(file: &Path, content: &[u8]) -> io::Result<()> {
+    let mut draft = NamedTempFile::new_in(file.with_file_name(""))?;
+    draft.write_all(content)?;
+    draft.as_file().set_permissions(file.metadata()?.permissions())?;
+    draft.persist(file)?;
+    Ok(())
 }
 
 fn line_end(line: &[u8]) -> &'static [u8] {

@@ -17,6 +17,7 @@ pub(super) struct Ends<'a> {
 pub(super) enum Head<'a> {
     Commit(ObjectId),
     Staged,
+    Tree(ObjectId),
     Disk { over: Option<ObjectId> },
     Files(Vec<String>),
     Patch { name: &'a str, text: &'a [u8] },
@@ -72,6 +73,11 @@ impl<'a> Ends<'a> {
             (Target::Between { title, base, head }, _) => {
                 Self { title: title.clone(), base: Some(*base), head: Head::Commit(*head) }
             }
+            (Target::Frozen { base, tree, .. }, _) => Self {
+                title: format!("Uncommitted changes on {}", base.short()),
+                base: Some(*base),
+                head: Head::Tree(*tree),
+            },
             (Target::Files(paths), _) => {
                 let paths = paths.iter().map(|path| path_in_repo(repo, path)).collect::<Result<Vec<_>, _>>()?;
                 let what = if let [path] = &paths[..] { path.clone() } else { count(paths.len(), "path") };

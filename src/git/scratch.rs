@@ -33,6 +33,13 @@ impl<'a> Scratch<'a> {
         Ok(Self { repo, objects, index: folder.join("index") })
     }
 
+    /// Makes readable the trees that were built under another folder.
+    pub fn borrow_from(&self, folder: &Path) -> io::Result<()> {
+        let lenders =
+            [&self.repo.objects, &folder.join("objects")].map(|path| path.as_os_str().as_encoded_bytes().to_vec());
+        fs::write(self.objects.join("info/alternates"), lenders.join(&b'\n'))
+    }
+
     /// Git, able to read the trees built here.
     pub fn git(&self, command: &'static str) -> Git<'static> {
         self.repo.git(command).env("GIT_OBJECT_DIRECTORY", &self.objects).env("GIT_INDEX_FILE", &self.index)

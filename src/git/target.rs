@@ -25,6 +25,12 @@ pub enum Target {
         base: ObjectId,
         head: ObjectId,
     },
+    /// Uncommitted work as an earlier review froze it, with the objects that it wrote under `folder`.
+    Frozen {
+        base: ObjectId,
+        tree: ObjectId,
+        folder: PathBuf,
+    },
     /// Whole files and folders as they are on disk, named from the folder that the program started in.
     Files(Vec<PathBuf>),
     /// Every file as it is on disk, or with `paths` those below them. The change holds none of their lines.

@@ -48,6 +48,12 @@ pub struct EvalArgs {
     #[arg(short, long, help_heading = "Cost")]
     pub yes: bool,
 
+    #[command(flatten)]
+    pub result: ResultArgs,
+}
+
+#[derive(clap::Args)]
+pub struct ResultArgs {
     /// The form of the result
     #[arg(short, long, help_heading = "Result")]
     format: Option<ReportFormat>,
@@ -70,7 +76,7 @@ fn severity(text: &str) -> Result<Severity, &'static str> {
     }
 }
 
-impl EvalArgs {
+impl ResultArgs {
     pub fn output(&self) -> OutputArgs {
         let format = self.format.map(|format| match format {
             ReportFormat::Text => Format::Text,

@@ -1,8 +1,8 @@
 //! `eval`: measures a panel on cases with known bugs.
 
 mod args;
-mod page;
-mod report;
+pub(super) mod page;
+pub(super) mod report;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use serde::Serialize;
 use tokio::runtime::Runtime;
 use tokio_util::sync::CancellationToken;
 
-pub use self::args::EvalArgs;
+pub use self::args::{EvalArgs, ResultArgs};
 use super::args::{Cli, Format};
 use super::exit::UsageError;
 use super::output::Output;
@@ -36,7 +36,7 @@ pub fn run(cli: &Cli, args: &EvalArgs, dirs: Dirs, runtime: &Runtime) -> anyhow:
     }
     if let Some(id) = &args.report {
         let results = Results::load(&dirs, id)?;
-        return print(&results, args, Output::open_plain(&args.output())?);
+        return print(&results, args, Output::open_plain(&args.result.output())?);
     }
     let mut cases = sources::load(&args.files)?;
     if let Some(limit) = args.limit.map(usize::from).filter(|limit| *limit < cases.len()) {
@@ -58,6 +58,7 @@ pub fn run(cli: &Cli, args: &EvalArgs, dirs: Dirs, runtime: &Runtime) -> anyhow:
         budget: args.budget.or(settings.budget),
         max_tokens: args.max_tokens.or(settings.max_tokens),
         take: args.take,
+        ..Options::default()
     };
     let evaluation = Evaluation::plan(cases, variants, &options, &mut tell)?;
     let outlook = &evaluation.outlook;
@@ -71,16 +72,10 @@ pub fn run(cli: &Cli, args: &EvalArgs, dirs: Dirs, runtime: &Runtime) -> anyhow:
         let arithmetic = format!("{} × {}", count(size, "case"), count(panels, "panel"));
         return Err(UsageError::NeedsConsent { arithmetic, cost: report::cost(outlook) }.into());
     }
-    let output = Output::open_plain(&args.output())?;
+    let output = Output::open_plain(&args.result.output())?;
     report::plan(&evaluation).iter().for_each(|line| console::note(line));
 
-    let (stop, interrupted) = (CancellationToken::new(), runtime.block_on(async { headless::interruption() })?);
-    let on_signal = stop.clone();
-    runtime.spawn(async move {
-        interrupted.await;
-        on_signal.cancel();
-    });
-    match evaluation.run(&stop, &mut tell)? {
+    match evaluation.run(&stop_on_signal(runtime)?, &mut tell)? {
         Ending::Finished => {}
         Ending::BudgetSpent => {
             console::note("The budget ran out. Raise it and run this again; finished calls are not repeated.")
@@ -88,6 +83,16 @@ pub fn run(cli: &Cli, args: &EvalArgs, dirs: Dirs, runtime: &Runtime) -> anyhow:
         Ending::Stopped => console::note("Stopped. Run this again to go on; finished calls are not repeated."),
     }
     print(&Results::load(&dirs, &evaluation.id())?, args, output)
+}
+
+pub(super) fn stop_on_signal(runtime: &Runtime) -> std::io::Result<CancellationToken> {
+    let (stop, interrupted) = (CancellationToken::new(), runtime.block_on(async { headless::interruption() })?);
+    let on_signal = stop.clone();
+    runtime.spawn(async move {
+        interrupted.await;
+        on_signal.cancel();
+    });
+    Ok(stop)
 }
 
 fn variants(cli: &Cli, args: &EvalArgs, dirs: &Dirs, runtime: &Runtime) -> anyhow::Result<Vec<Variant>> {
@@ -112,16 +117,17 @@ fn variants(cli: &Cli, args: &EvalArgs, dirs: &Dirs, runtime: &Runtime) -> anyho
     Ok(variants)
 }
 
-fn tell(progress: Progress) {
+pub(super) fn tell(progress: Progress) {
     console::note(&one_line(&match progress {
         Progress::Fetching { case } => format!("Opening {case}"),
         Progress::Reviewing { number, cases, case, variant } => format!("[{number}/{cases}] {case} · {variant}"),
+        Progress::Unscored { why } => format!("Not scored: {why}"),
     }));
 }
 
 fn mine(args: &EvalArgs) -> anyhow::Result<ExitCode> {
     // People prune such a file by hand.
-    if let Some(path) = args.output.as_ref().filter(|path| path.metadata().is_ok_and(|file| file.len() > 0)) {
+    if let Some(path) = args.result.output.as_ref().filter(|path| path.metadata().is_ok_and(|file| file.len() > 0)) {
         return Err(EvalError::Exists { path: path.clone() }.into());
     }
     let cases = eval::mine(&Repo::discover(&std::env::current_dir()?)?, args.limit.map_or(MINED_CASES, usize::from))?;
@@ -130,7 +136,7 @@ fn mine(args: &EvalArgs) -> anyhow::Result<ExitCode> {
         "Found {} with bugs, and {clean} not known to have any.",
         count(cases.len() - clean, "commit")
     ));
-    let mut output = Output::open_plain(&args.output())?;
+    let mut output = Output::open_plain(&args.result.output())?;
     output.write(&for_terminal(&format!("{MINED_HEADER}\n{}", sources::write(cases))));
     output.close()?;
     Ok(ExitCode::SUCCESS)
@@ -144,8 +150,8 @@ fn print_plan(evaluation: &Evaluation, args: &EvalArgs) -> anyhow::Result<ExitCo
         #[serde(flatten)]
         outlook: &'a Outlook,
     }
-    let mut output = Output::open_plain(&args.output())?;
-    match args.output().format() {
+    let mut output = Output::open_plain(&args.result.output())?;
+    match args.result.output().format() {
         Format::Json | Format::Jsonl => {
             output.json(&JsonPlan { version: 1, judge: evaluation.judge(), outlook: &evaluation.outlook })
         }
@@ -157,10 +163,9 @@ fn print_plan(evaluation: &Evaluation, args: &EvalArgs) -> anyhow::Result<ExitCo
 
 fn print(results: &Results, args: &EvalArgs, mut output: Output) -> anyhow::Result<ExitCode> {
     let card = Scorecard::of(results, args.at_least);
-    match args.output().format() {
+    match args.result.output().format() {
         Format::Json | Format::Jsonl => output.json(&card),
-        Format::Markdown => output.write(&report::page(&card).markdown()),
-        _ => output.write(&report::page(&card).text()),
+        format => output.write(&report::page(&card).written_as(format)),
     }
     output.close()?;
     Ok(ExitCode::from(if card.is_complete() { 0 } else { 3 }))

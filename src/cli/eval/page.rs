@@ -2,7 +2,8 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::text::{markdown, one_line};
+use crate::cli::args::Format;
+use crate::text::{for_terminal, markdown, one_line};
 
 #[derive(Default)]
 pub struct Page(pub Vec<Block>);
@@ -13,13 +14,19 @@ pub enum Block {
     List(Vec<String>),
     /// The first row is the header.
     Table(Vec<Vec<String>>),
+    Diff(String),
 }
 
 impl Page {
+    pub fn written_as(&self, format: Format) -> String {
+        if format == Format::Markdown { self.markdown() } else { self.text() }
+    }
+
     pub fn text(&self) -> String {
         self.join(|block| match block {
             Block::Heading(text) | Block::Sentence(text) => vec![one_line(text)],
             Block::List(items) => items.iter().map(|item| format!("  - {}", one_line(item))).collect(),
+            Block::Diff(diff) => for_terminal(diff).lines().map(|line| format!("    {line}")).collect(),
             Block::Table(rows) => {
                 let width = |column: usize| rows.iter().map(|row| one_line(&row[column]).width()).max().unwrap_or(0);
                 let padded = |(column, cell): (usize, &String)| {
@@ -33,14 +40,16 @@ impl Page {
         })
     }
 
-    pub fn markdown(&self) -> String {
+    fn markdown(&self) -> String {
         let plain = |text: &String| markdown::plain(&one_line(text));
         self.join(|block| match block {
             Block::Heading(text) => vec![format!("## {}", plain(text))],
             Block::Sentence(text) => vec![plain(text)],
             Block::List(items) => items.iter().map(|item| format!("- {}", plain(item))).collect(),
+            Block::Diff(diff) => vec![markdown::fenced("diff", diff.trim_end_matches('\n'))],
             Block::Table(rows) => {
-                let line = |row: &Vec<String>| format!("| {} |", row.iter().map(plain).collect::<Vec<_>>().join(" | "));
+                let cell = |text: &String| plain(text).replace('|', "\\|");
+                let line = |row: &Vec<String>| format!("| {} |", row.iter().map(cell).collect::<Vec<_>>().join(" | "));
                 let mut lines: Vec<_> = rows.iter().map(line).collect();
                 lines.insert(1, format!("|{}", "---|".repeat(rows[0].len())));
                 lines

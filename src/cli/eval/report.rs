@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use super::page::{Block, Page};
 use crate::config::Severity;
 use crate::review::eval::{
-    Checking, Comparison, Difference, Evaluation, Figure, Leaning, MIN_CASES, Metric, Outlook, RESAMPLES, Row,
-    Scorecard, VariantCard,
+    Checking, Comparison, Contender, Difference, Evaluation, Figure, Leaning, MIN_CASES, Metric, Outlook, RESAMPLES,
+    Row, Scorecard, VariantCard,
 };
 use crate::text::{count, dollars, one_line, tokens};
 
-const TOO_FEW: &str = "too few to tell";
+pub const TOO_FEW: &str = "too few to tell";
 const TABLES: [&[Metric]; 3] = [
     &[Metric::Precision, Metric::Recall, Metric::F1],
     &[Metric::FalseAlarms, Metric::KnownFalse],
@@ -22,13 +22,16 @@ pub fn cost(outlook: &Outlook) -> String {
 }
 
 pub fn plan(evaluation: &Evaluation) -> Vec<String> {
-    let Outlook { reviews, finished, spent, notes, .. } = &evaluation.outlook;
-    let (judge, left) = (evaluation.judge(), count(reviews - finished, "review"));
-    let mut lines = vec![format!("{left} to finish, judged by {judge}: {}.", cost(&evaluation.outlook))];
-    if spent.tokens() > 0 || *finished > 0 {
-        lines.push(format!("{finished} finished earlier. Already spent, which counts towards a budget: {spent}."));
-    }
-    lines.iter().chain(notes).map(|line| one_line(line)).collect()
+    let outlook = &evaluation.outlook;
+    let (judge, left) = (evaluation.judge(), count(outlook.reviews - outlook.finished, "review"));
+    let work = format!("{left} to finish, judged by {judge}: {}.", cost(outlook));
+    [work].iter().chain(&earlier(outlook)).chain(&outlook.notes).map(|line| one_line(line)).collect()
+}
+
+pub fn earlier(Outlook { finished, spent, .. }: &Outlook) -> Option<String> {
+    let finished_reviews = count(*finished, "review");
+    (spent.tokens() > 0 || *finished > 0)
+        .then(|| format!("{finished_reviews} finished earlier. Already spent, which counts towards a budget: {spent}."))
 }
 
 pub fn page(card: &Scorecard) -> Page {
@@ -43,7 +46,7 @@ pub fn page(card: &Scorecard) -> Page {
             .to_owned(),
         format!("Ranges are 95% intervals, from a seeded bootstrap of {RESAMPLES} draws of whole cases."),
         format!("Where all cases agree, a rate has Wilson's interval. Under {MIN_CASES} cases is {TOO_FEW}."),
-        "A seat's rows are its own first pass, and what the panel's checks left of that.".to_owned(),
+        "A seat's or linter's rows are its own first pass, and what the panel's checks left of that.".to_owned(),
     ];
     notes
         .extend((card.least_severity > Severity::P3).then(|| format!("Only {} and worse count.", card.least_severity)));
@@ -68,6 +71,7 @@ fn variant_blocks(variant: &VariantCard) -> Vec<Block> {
     }
     blocks.extend(TABLES.iter().filter_map(|metrics| table(&variant.rows, metrics)));
     blocks.push(Block::Sentence(format!("Reviews: {}. The judge: {}.", variant.reviewing, variant.judging)));
+    blocks.extend((!variant.notes.is_empty()).then(|| Block::List(variant.notes.iter().cloned().collect())));
     blocks
 }
 
@@ -77,7 +81,14 @@ fn table(rows: &[Row], metrics: &[Metric]) -> Option<Block> {
         metrics.iter().filter(|metric| rows.iter().any(|row| row.figures.contains_key(metric))).collect();
     let header = ["", "Checks"].into_iter().chain(metrics.iter().map(|metric| name(**metric))).map(String::from);
     let line = |row: &Row| {
-        let who = row.seat.as_ref().map_or_else(|| "Panel".to_owned(), |seat| format!("{seat} alone"));
+        let mut who = match &row.contender {
+            Contender::Panel => "Panel".to_owned(),
+            Contender::Seat(name) => format!("{name} alone"),
+            Contender::Linter(name) => format!("{name} (linter) alone"),
+        };
+        if row.cases < rows[0].cases {
+            who += &format!(", in {}", count(row.cases, "case"));
+        }
         let when = if row.checking == Checking::Before { "before" } else { "after" };
         let cell =
             |metric: &&Metric| row.figures.get(metric).map_or_else(|| "none".to_owned(), |it| figure(**metric, it));

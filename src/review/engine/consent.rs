@@ -16,7 +16,7 @@ const UNATTENDED_MAX_TOKENS: NonZeroU64 = NonZeroU64::new(5_000_000).unwrap();
 /// Returns the settings that the plan runs under.
 pub fn settle(plan: &mut Plan, launch: &Launch, panel: &Panel) -> Settings {
     let mut settings = launch.settings.clone();
-    let is_unbounded = settings.max_tokens.is_none() && settings.budget.is_none();
+    let is_unbounded = settings.max_tokens.is_none() && settings.budget.is_none() && launch.shared_budget.is_none();
     if launch.audience == Audience::Ci && std::mem::take(&mut plan.needs_consent) && is_unbounded {
         settings.max_tokens = Some(UNATTENDED_MAX_TOKENS);
         let most = tokens(UNATTENDED_MAX_TOKENS.get());

@@ -54,7 +54,7 @@ impl Order {
                 Some(SavedTarget::Repository { paths: paths.iter().map(absolute).collect(), ignore })
             }
             Target::Between { base, head, .. } => Some(SavedTarget::Commit(format!("{base}..{head}"))),
-            Target::Patch { .. } => None,
+            Target::Patch { .. } | Target::Frozen { .. } => None,
         };
         let target = launch.pull.clone().map(SavedTarget::Pull).or(target);
         Self {

@@ -176,7 +176,7 @@ fn is_own_work(launch: &Launch, change: &Change) -> bool {
     // Anyone can put the user's address on a commit of a pull request.
     launch.pull.is_none()
         && !matches!(launch.target, Target::Patch { .. })
-        && launch.repo.is_own_work(change).unwrap_or(false)
+        && launch.is_own_work.unwrap_or_else(|| launch.repo.is_own_work(change).unwrap_or(false))
 }
 
 fn chosen_seats(launch: &Launch) -> Result<Vec<SeatConfig>, SetupError> {

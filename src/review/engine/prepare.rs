@@ -17,7 +17,7 @@ use super::reproducer::Reproducer;
 use super::resume::{self, Recipe, Resume};
 use super::run::{Engine, Start};
 use super::{SetupError, consent, planner, purposes, shards, survey};
-use crate::config::{Config, Dirs, Settings};
+use crate::config::{Config, Dirs, RepoConfig, Settings};
 use crate::context::Rules;
 use crate::forge::{Forges, PullAddress};
 use crate::git::{self, Change, ObjectId, Repo, Target};
@@ -57,6 +57,8 @@ pub struct Launch {
     pub survey: SurveyRequest,
     pub rules_from: RulesFrom,
     pub trial_rules: TrialRules,
+    /// Where more is known of who wrote the change than its commits' addresses tell.
+    pub is_own_work: Option<bool>,
     /// Shared with other reviews, in place of the limits in `settings`.
     pub shared_budget: Option<Budget>,
     pub forges: Forges,
@@ -85,6 +87,7 @@ impl Launch {
             survey: SurveyRequest::default(),
             rules_from: RulesFrom::default(),
             trial_rules: TrialRules::default(),
+            is_own_work: None,
             shared_budget: None,
             posting: Posting::Off,
             runtime,
@@ -92,13 +95,13 @@ impl Launch {
     }
 }
 
-/// Rules to try on a past change. A session that is reopened does not have the guidance.
+/// Rules to try on a past change. A session that is reopened does not have the settings.
 #[derive(Debug, Clone, Default)]
 pub struct TrialRules {
     /// The commit whose rule files stand in for the base's.
     pub commit: Option<ObjectId>,
-    /// Read as a last paragraph of `guidance` in `.magpie.toml`.
-    pub guidance: Option<String>,
+    /// Its `guidance` and `risks` stand in for those of `.magpie.toml`.
+    pub settings: Option<RepoConfig>,
 }
 
 /// Whose `.magpie.toml` and other rule files judge a pull request.
@@ -157,9 +160,8 @@ pub fn prepare(launch: &Launch) -> Result<Prepared, SetupError> {
     let target = pull.as_ref().map_or(&launch.target, |pull| &pull.target);
     let rules_commit = launch.trial_rules.commit.or(pull.as_ref().and_then(|pull| pull.rules));
     let (mut change, mut snapshot) = git::collect_under(&launch.repo, target, rules_commit, session.folder())?;
-    if let Some(more) = &launch.trial_rules.guidance {
-        let own = snapshot.rules.guidance.take();
-        snapshot.rules.guidance = Some(own.map_or_else(|| more.clone(), |own| format!("{}\n\n{more}", own.trim_end())));
+    if let Some(RepoConfig { guidance, risks, .. }) = launch.trial_rules.settings.clone() {
+        (snapshot.rules.guidance, snapshot.rules.risks) = (guidance, risks);
     }
     pull.iter_mut().for_each(|pull| pull.describe(&mut change));
     let purpose = purposes::settle(launch, pull.as_ref(), &mut change);

@@ -8,7 +8,7 @@ use super::Tally;
 pub const MIN_CASES: usize = 10;
 pub const RESAMPLES: usize = 2_000;
 /// If fewer cases differ, chance would have them all lean one way more than one time in twenty.
-const MIN_DIFFERING: usize = 6;
+pub const MIN_DIFFERING: usize = 6;
 const SEED: u64 = 1;
 const Z: f64 = 1.96;
 

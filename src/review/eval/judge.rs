@@ -7,10 +7,10 @@ use tokio_util::sync::CancellationToken;
 
 use super::saved::Entry;
 use crate::config::Dirs;
-use crate::review::prompt::judge;
+use crate::review::prompt::{judge, reply_list};
 use crate::review::{Consultant, Failure, FailureKind, Report, Review};
 use crate::store::Cache;
-use crate::text::{Digest, markdown, one_line, truncate};
+use crate::text::{Digest, one_line, truncate};
 
 const REPORTS_A_CALL: usize = 25;
 
@@ -87,10 +87,7 @@ fn read(reply: &str, reports: usize, bugs: usize, false_findings: usize) -> Resu
         #[serde(default)]
         reason: String,
     }
-    let block = markdown::last_code_block(reply).unwrap_or_else(|| reply.to_owned());
-    let list = &block[block.find('[').ok_or("it holds no JSON list")?..];
-    let said = Vec::<Said>::deserialize(&mut serde_json::Deserializer::from_str(list))
-        .map_err(|error| format!("its JSON cannot be read ({})", truncate(&one_line(&error.to_string()), 200)))?;
+    let said = reply_list::<Said>(reply)?;
     let match_of = |number: usize| {
         let id = format!("R{number}");
         let [said] = said.iter().filter(|said| said.report == id).collect::<Vec<_>>()[..] else {

@@ -26,19 +26,25 @@ fn pattern(text: &str) -> Regex {
 }
 
 static MENDS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?i)\b(fix(e[sd])?|bug(fix)?|hotfix|regression|crash(es)?|panics?|deadlock|leak|revert)\b")
+    // Not as part of a name, such as `--fixed-strings`.
+    pattern(
+        r"(?i)(^|[^\w-])(fix(e[sd])?|bug(fix)?|hotfix|regression|crash(es)?|panics?|deadlock|leak|revert)($|[^\w-])",
+    )
 });
 /// What such a commit mends is not the program's behaviour.
 static CHORE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?ix)\b(typos?|spelling|grammar|wording|docs?|docstrings?|documentation|comments?|readme|changelog|examples?|links?
         |lint\w*|clippy|mypy|pyright|flake8|vet|warnings?|deprecat\w+|style|format(ting)?|indent\w*|whitespace|nits?
-        |typing|types?|annotations?|tests?|ci|build|compil\w+|imports?|merge|rebase|conflicts?|review|refactor\w*|revert)\b",
+        |typing|types?|annotations?|tests?|ci|build|compil\w+|imports?|merge|rebase|conflicts?|review|refactor\w*|revert
+        |versions?|bump\w*|release|checksums?|sha\d+)\b",
     )
 });
 /// A comment, an import, or punctuation alone.
 static INERT: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"^\s*(//|/\*|\* |# |"""|(pub )?use |import |from \S+ import |#include|\W*$)"#));
+
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(r"\w+|\S"));
 
 /// Up to `wanted` cases with bugs, newest fix first, and then up to half as many clean ones. Blocks.
 pub fn mine(repo: &Repo, wanted: usize) -> Result<Vec<Case>, EvalError> {
@@ -139,8 +145,9 @@ impl<'a> Miner<'a> {
         if fix.at.duration_since(fault.at) > MAX_FAULT_AGE {
             return Ok(None);
         }
-        let is_its_work = self.change(fault)?.is_some_and(|(_, change)| {
-            change.added() + change.removed() <= MAX_FAULT_LINES && change.reviewable().any(|file| file.path == *path)
+        let is_its_work = self.change(fault)?.is_some_and(|(_, work)| {
+            let file = work.reviewable().find(|file| file.path == *path);
+            work.added() + work.removed() <= MAX_FAULT_LINES && file.is_some_and(|file| !only_carried_on(file, &change))
         });
         let bug = Known { path: Some(path.clone()), line: Some(*line), description: describe(fix, &change) };
         Ok(is_its_work.then_some((fault, bug)))
@@ -163,6 +170,20 @@ impl<'a> Miner<'a> {
             code(file, LineKind::Added).all(|line| own.contains(&line.new))
         }))
     }
+}
+
+/// Blame also names a commit that renamed or reshaped a faulty line. Then what the fix takes out was there before it.
+fn only_carried_on(blamed: &ChangedFile, fix: &Change) -> bool {
+    let in_fix = |kind| neighbours(sources(fix).flat_map(move |file| code(file, kind)));
+    let (taken_out, older) =
+        (&in_fix(LineKind::Removed) - &in_fix(LineKind::Added), neighbours(code(blamed, LineKind::Removed)));
+    !taken_out.is_empty() && 2 * taken_out.intersection(&older).count() >= taken_out.len()
+}
+
+/// Each two tokens that stand side by side.
+fn neighbours<'a>(lines: impl Iterator<Item = &'a DiffLine>) -> HashSet<(&'a str, &'a str)> {
+    let tokens = |line: &'a DiffLine| TOKEN.find_iter(&line.text).map(|token| token.as_str());
+    lines.flat_map(|line| tokens(line).zip(tokens(line).skip(1))).collect()
 }
 
 fn describe(fix: &Commit, change: &Change) -> String {

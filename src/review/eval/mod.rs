@@ -20,12 +20,13 @@ mod tally;
 
 pub use case::{Case, Known};
 pub use error::EvalError;
-pub use figures::{Difference, Figure, Leaning, MIN_CASES, Metric, RESAMPLES};
+pub use figures::{Difference, Figure, Leaning, MIN_CASES, MIN_DIFFERING, Metric, RESAMPLES};
 pub use judge::Match;
 pub use mine::mine;
 pub use place::Place;
 pub use plan::{Evaluation, Options, Outlook, Variant};
 pub use results::{Judged, Outcome, Results, VariantResults};
 pub use run::{Ending, Progress};
+pub(super) use saved::Attempts;
 pub use scorecard::{CaseCard, Comparison, ReportCard, Row, Scorecard, VariantCard};
-pub use tally::{Checking, Tally};
+pub use tally::{Checking, Contender, Tally};

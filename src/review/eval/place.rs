@@ -24,6 +24,15 @@ pub enum Place {
     Pull {
         url: String,
     },
+    /// What a saved review read, with the trust that it had then.
+    Reviewed {
+        repository: PathBuf,
+        base: ObjectId,
+        head: ObjectId,
+        /// The session's folder, if `head` is a tree of uncommitted work that only it holds.
+        frozen_in: Option<PathBuf>,
+        is_own_work: bool,
+    },
 }
 
 #[derive(Clone)]
@@ -31,6 +40,9 @@ pub(super) struct Opened {
     pub repo: Repo,
     pub base: ObjectId,
     pub head: ObjectId,
+    pub frozen_in: Option<PathBuf>,
+    /// `None` leaves it to the commits' addresses.
+    pub is_own_work: Option<bool>,
 }
 
 impl Place {
@@ -44,8 +56,15 @@ impl Place {
                 }
                 let repo = Repo::discover(repository)?;
                 let [base, head] = repo.span(base.as_deref(), head)?;
-                Ok(Opened { repo, base, head })
+                Ok(Opened { repo, base, head, frozen_in: None, is_own_work: None })
             }
+            Self::Reviewed { repository, base, head, frozen_in, is_own_work } => Ok(Opened {
+                repo: Repo::discover(repository)?,
+                base: *base,
+                head: *head,
+                frozen_in: frozen_in.clone(),
+                is_own_work: Some(*is_own_work),
+            }),
             Self::Remote { url, base, head } => fetch_once(launch, url, Digest::of(&(base, head)), |repo| {
                 Ok([repo.fetch_commits(url, *base, *head)?, *head])
             }),
@@ -81,5 +100,6 @@ fn fetch_once(
     let held = known.get::<[ObjectId; 2]>(&key).filter(|ends| ends.iter().all(|end| repo.holds(*end)));
     let [base, head] = held.map_or_else(|| fetch(&repo), Ok)?;
     known.put(&key, &[base, head]);
-    Ok(Opened { repo, base, head })
+    // Anyone can put the user's address on a commit.
+    Ok(Opened { repo, base, head, frozen_in: None, is_own_work: Some(false) })
 }

@@ -38,6 +38,8 @@ pub struct Options {
     /// For all reviews and the judge together. What their saved runs have cost counts too.
     pub budget: Option<f64>,
     pub max_tokens: Option<NonZeroU64>,
+    /// What the budget has had to pay for besides.
+    pub spent: Usage,
     /// Saved reviews are reused only within one take.
     pub take: u32,
 }
@@ -82,11 +84,12 @@ impl Evaluation {
         let first = &variants.first().filter(|_| !cases.is_empty()).ok_or(EvalError::NoCases)?.launch;
         let budget = Budget::new(options.budget, options.max_tokens.map(u64::from), std::iter::empty())?;
         let judge = options.judge.clone().or(first.config.roles.verifier.clone());
+        let outlook = Outlook { spent: options.spent, ..Outlook::default() };
         let mut planner =
-            Planner { variants: &variants, options, judge, outlook: Outlook::default(), seen: BTreeSet::new() };
+            Planner { variants: &variants, options, judge, outlook, budget: &budget, seen: BTreeSet::new() };
         let (mut entries, mut opened, mut changes) = (Vec::<Entry>::new(), Vec::new(), Vec::new());
         for Case { name, place, bugs, false_findings } in cases {
-            if !matches!(place, Place::Local { .. }) {
+            if matches!(place, Place::Remote { .. } | Place::Pull { .. }) {
                 tell(Progress::Fetching { case: &name });
             }
             let mut entry = Entry { name, bugs, false_findings, slots: Ok(Vec::new()) };
@@ -129,19 +132,29 @@ impl Evaluation {
     pub fn judge(&self) -> &str {
         &self.manifest.judge
     }
+
+    /// What a question of this many bytes to the judge's model would cost.
+    pub fn estimate_of(&self, question: usize, reply: usize) -> Usage {
+        Usage::estimated(question, reply).priced(self.first_opened().1.price)
+    }
+
+    pub(super) fn first_opened(&self) -> &(Opened, Model) {
+        self.opened.iter().flatten().next().expect("a plan has a case that can be reviewed")
+    }
 }
 
 /// A review of the case that knows nothing of the user's other reviews, and has nowhere to post.
-pub(super) fn launch_for(launch: &Launch, Opened { repo, base, head }: &Opened, dirs: Dirs) -> Launch {
+pub(super) fn launch_for(launch: &Launch, change: &Opened, dirs: Dirs) -> Launch {
+    let Opened { repo, base, head, frozen_in, is_own_work } = change.clone();
     Launch {
         purpose: Purpose::Review,
-        repo: repo.clone(),
-        // A case's name could tell what to look for.
-        target: Target::Between {
-            title: format!("Commits {}..{}", base.short(), head.short()),
-            base: *base,
-            head: *head,
+        repo,
+        target: match frozen_in {
+            Some(folder) => Target::Frozen { base, tree: head, folder },
+            // A case's name could tell what to look for.
+            None => Target::Between { title: format!("Commits {}..{}", base.short(), head.short()), base, head },
         },
+        is_own_work,
         settings: Settings { budget: None, max_tokens: None, ..launch.settings.clone() },
         dirs,
         interactive: false,
@@ -162,6 +175,7 @@ struct Planner<'a> {
     options: &'a Options,
     judge: Option<String>,
     outlook: Outlook,
+    budget: &'a Budget,
     /// Two variants may come to the same review, which is paid for once.
     seen: BTreeSet<Slot>,
 }
@@ -174,6 +188,7 @@ impl Planner<'_> {
             let mut launch = launch_for(&variant.launch, change, dirs.apart(&dirs.evals().join("planning")));
             // So that a model with no price is refused now.
             (launch.settings.budget, launch.settings.max_tokens) = (self.options.budget, self.options.max_tokens);
+            launch.shared_budget = Some(self.budget.clone());
             all.push((prepare(&launch)?, launch));
         }
         let (first, launch) = &all[0];

@@ -9,7 +9,7 @@ use super::saved::{Attempts, Entry, Slot};
 use super::{EvalError, Evaluation, Variant};
 use crate::config::Dirs;
 use crate::providers::Model;
-use crate::review::{Command, FailureKind, Halt, Handle, Launch, Prepared, Review, prepare};
+use crate::review::{Budget, Command, Consultant, FailureKind, Halt, Handle, Launch, Prepared, Review, prepare};
 use crate::store::Agreements;
 
 #[derive(Debug, Clone, Copy)]
@@ -23,6 +23,9 @@ pub enum Progress<'a> {
         cases: usize,
         case: &'a str,
         variant: &'a str,
+    },
+    Unscored {
+        why: &'a str,
     },
 }
 
@@ -63,15 +66,28 @@ impl Evaluation {
                     tell(Progress::Reviewing { number, cases, case: &entry.name, variant: &variant.name });
                     ending = review(self.prepare(variant, change, dirs.clone())?, &variant.launch, stop);
                 }
-                if let Ok(review) = Attempts::read(&dirs).whole() {
-                    ending = self.judge_review(review, entry, slot, change, judge, stop)?;
-                }
+                let why = match Attempts::read(&dirs).whole() {
+                    Ok(review) => {
+                        ending = self.judge_review(review, entry, slot, change, judge, stop)?;
+                        Docket::new(&slot.judge_dirs(self.dirs()), entry, review).matches().err()
+                    }
+                    Err(why) => Some(why),
+                };
                 if ending != Ending::Finished {
                     return Ok(ending);
                 }
+                // Said at once, since a wrong key fails every case while the other seats go on costing.
+                why.iter().for_each(|why| tell(Progress::Unscored { why }));
             }
         }
         Ok(Ending::Finished)
+    }
+
+    /// The judge's model, for another question. Its calls are saved under `dirs`, and `budget` pays for them.
+    pub fn consultant(&self, dirs: Dirs, budget: Budget) -> Result<Consultant, EvalError> {
+        let (change, judge) = self.first_opened();
+        let launch = Launch { shared_budget: Some(budget), ..launch_for(&self.variants[0].launch, change, dirs) };
+        Ok(prepare(&launch)?.consult(judge.clone()))
     }
 
     fn dirs(&self) -> &Dirs {

@@ -108,7 +108,7 @@ impl Attempts {
     }
 }
 
-/// Stricter than a verdict: without one of its seats or checks, it is not the panel that was to be measured.
+/// Stricter than a verdict: without one of its seats, linters or checks, it is not the panel that was to be measured.
 fn shortfall(review: &Review) -> Option<String> {
     match review.halt {
         Some(Halt::BudgetSpent) => return Some("the budget ran out".to_owned()),
@@ -127,6 +127,10 @@ fn shortfall(review: &Review) -> Option<String> {
             Some(format!("a check by {} failed: {}", review.plan.name_of(turn.member), turn.failure()?))
         })
     };
+    let linter = || {
+        let mut runs = review.turns.iter().filter(|turn| matches!(turn.task, Task::Lint { .. }));
+        runs.find_map(|turn| Some(format!("{} failed: {}", review.plan.name_of(turn.member), turn.failure()?)))
+    };
     let is_read = review.halt.is_none() && review.coverage.unreviewed() == 0 && review.coverage.reviewed() > 0;
-    seat.or_else(check).or_else(|| (!is_read).then(|| review.coverage.to_string()))
+    seat.or_else(linter).or_else(check).or_else(|| (!is_read).then(|| review.coverage.to_string()))
 }

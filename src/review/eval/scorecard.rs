@@ -1,15 +1,15 @@
 //! The figures of an evaluation. As JSON, this is what `eval` prints.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
 use super::figures::Sample;
 use super::tally::counted;
-use super::{Checking, Difference, Figure, Known, Match, Metric, Outcome, Results, VariantResults};
+use super::{Checking, Contender, Difference, Figure, Known, Match, Metric, Outcome, Results, VariantResults};
 use crate::config::Severity;
 use crate::providers::Usage;
-use crate::review::{FindingId, Status};
+use crate::review::{FindingId, Review, Status};
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Scorecard {
@@ -33,13 +33,15 @@ pub struct VariantCard {
     pub found_of_all: [usize; 2],
     pub reviewing: Usage,
     pub judging: Usage,
+    /// What its reviews said of themselves, such as a seat that was left out.
+    pub notes: BTreeSet<String>,
     pub cases: Vec<CaseCard>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Row {
-    /// `None` for the panel.
-    pub seat: Option<String>,
+    #[serde(flatten)]
+    pub contender: Contender,
     pub checking: Checking,
     pub cases: usize,
     /// Without those that have nothing to divide by.
@@ -70,7 +72,8 @@ pub struct CaseCard {
 pub struct ReportCard {
     pub finding: FindingId,
     pub status: Status,
-    pub seat: String,
+    /// A seat or a linter.
+    pub by: String,
     pub location: String,
     pub title: String,
     /// Whether it counts for the panel after checking.
@@ -103,29 +106,37 @@ impl Scorecard {
 
 impl VariantCard {
     fn of(VariantResults { name, outcomes }: &VariantResults, least: Severity) -> Self {
-        let mut seats = vec![None];
-        for seat in outcomes.iter().flat_map(|outcome| &outcome.judged).flat_map(|judged| &judged.review.plan.seats) {
-            if !seats.contains(&Some(seat.name.as_str())) {
-                seats.push(Some(&seat.name));
+        let reviews = || outcomes.iter().flat_map(|outcome| &outcome.judged).map(|judged| &judged.review);
+        let seats = reviews().flat_map(|review| &review.plan.seats).map(|seat| Contender::Seat(seat.name.clone()));
+        let linters = reviews().flat_map(|review| &review.plan.linters).map(|it| Contender::Linter(it.name.clone()));
+        let mut contenders = vec![Contender::Panel];
+        for contender in seats.chain(linters) {
+            if !contenders.contains(&contender) {
+                contenders.push(contender);
             }
         }
-        let tallies = |seat, checking| outcomes.iter().filter_map(move |outcome| outcome.tally(seat, checking, least));
-        let row = |seat, checking| {
-            let cases: Vec<_> = tallies(seat, checking).collect();
+        let tallies = |contender: &Contender, checking| -> Vec<_> {
+            outcomes.iter().filter_map(|outcome| outcome.tally(contender, checking, least)).collect()
+        };
+        let row = |contender: &Contender, checking| {
+            let cases = tallies(contender, checking);
             let (count, sample) = (cases.len(), Sample::new(cases));
-            // What checking costs cannot be shared out among the seats.
-            let has_effort = seat.is_none() || checking == Checking::Before;
+            let has_effort = match contender {
+                Contender::Panel => true,
+                // What checking costs cannot be shared out among the seats.
+                Contender::Seat(_) => checking == Checking::Before,
+                // It costs nothing, and its turn ends only with the seats' first pass.
+                Contender::Linter(_) => false,
+            };
             let metrics = Metric::ALL.into_iter().filter(|metric| has_effort || !metric.is_effort());
             let figures = metrics.filter_map(|metric| Some((metric, sample.figure(metric)?))).collect();
-            Row { seat: seat.map(String::from), checking, cases: count, figures }
+            Row { contender: contender.clone(), checking, cases: count, figures }
         };
-        let found = tallies(None, Checking::After).map(|tally| tally.found).sum();
+        let found = tallies(&Contender::Panel, Checking::After).iter().map(|tally| tally.found).sum();
         Self {
             name: name.clone(),
-            rows: seats
-                .into_iter()
-                .flat_map(|seat| [row(seat, Checking::Before), row(seat, Checking::After)])
-                .collect(),
+            rows: contenders.iter().flat_map(|who| [row(who, Checking::Before), row(who, Checking::After)]).collect(),
+            notes: reviews().flat_map(Review::notes).map(String::from).collect(),
             found_of_all: [found, outcomes.iter().map(|outcome| outcome.bugs.len()).sum()],
             reviewing: outcomes.iter().map(|outcome| outcome.reviewing).sum(),
             judging: outcomes.iter().map(|outcome| outcome.judging).sum(),
@@ -142,7 +153,7 @@ impl CaseCard {
                 reports.extend(finding.reports.iter().map(|report| ReportCard {
                     finding: finding.id,
                     status: finding.status(),
-                    seat: judged.review.plan.name_of(report.by),
+                    by: judged.review.plan.name_of(report.by),
                     location: report.location(),
                     title: report.claim.title.clone(),
                     stands: counted(finding, None, Checking::After, least).any(|counted| counted == report),
@@ -162,8 +173,8 @@ impl CaseCard {
 
 fn compare(first: &VariantResults, other: &VariantResults, checking: Checking, least: Severity) -> Comparison {
     let pairs = first.outcomes.iter().zip(&other.outcomes);
-    let (from, to): (Vec<_>, Vec<_>) =
-        pairs.filter_map(|(from, to)| from.tally(None, checking, least).zip(to.tally(None, checking, least))).unzip();
+    let tally = |outcome: &Outcome| outcome.tally(&Contender::Panel, checking, least);
+    let (from, to): (Vec<_>, Vec<_>) = pairs.filter_map(|(from, to)| tally(from).zip(tally(to))).unzip();
     let (cases, from, to) = (from.len(), Sample::new(from), Sample::new(to));
     let differences = Metric::ALL.into_iter().filter_map(|metric| Some((metric, to.less(&from, metric)?))).collect();
     Comparison { variant: other.name.clone(), checking, cases, differences }

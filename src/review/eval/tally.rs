@@ -1,4 +1,4 @@
-//! Counts what a panel, or one seat of it, got right in one case.
+//! Counts what a panel, or one seat or linter of it, got right in one case.
 
 use std::collections::BTreeSet;
 use std::iter::Sum;
@@ -15,6 +15,15 @@ use crate::review::{Finding, Member, Report, Review, SeatId, Stance, Status, Tas
 pub enum Checking {
     Before,
     After,
+}
+
+/// Whose findings are counted. Seats and linters go by name, since their numbers differ from case to case.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(tag = "of", content = "name", rename_all = "snake_case")]
+pub enum Contender {
+    Panel,
+    Seat(String),
+    Linter(String),
 }
 
 /// Of one case, or summed over several.
@@ -55,16 +64,19 @@ impl Sum for Tally {
 }
 
 impl Outcome {
-    /// For the panel, or the seat of that name. `None` if the case is unscored, or the seat was not given all of it.
-    pub fn tally(&self, seat: Option<&str>, checking: Checking, least: Severity) -> Option<Tally> {
+    /// `None` if the case is unscored, a seat was not given all of it, or a linter was left out.
+    pub fn tally(&self, contender: &Contender, checking: Checking, least: Severity) -> Option<Tally> {
         let judged = self.judged.as_ref().ok()?;
         let plan = &judged.review.plan;
         let reads_all = |id: &SeatId| plan.shards.iter().all(|shard| shard.readers.contains(id));
-        let seat = match seat {
-            Some(name) => {
-                Some(Member::Seat(plan.seat_ids().filter(reads_all).find(|id| plan.seats[id.0].name == name)?))
+        let seat = match contender {
+            Contender::Panel => None,
+            Contender::Seat(name) => {
+                Some(Member::Seat(plan.seat_ids().filter(reads_all).find(|id| plan.seats[id.0].name == *name)?))
             }
-            None => None,
+            Contender::Linter(name) => {
+                Some(Member::Linter(plan.linter_ids().find(|id| plan.linters[id.0].name == *name)?))
+            }
         };
         let (mut findings, mut matching, mut found, mut repeated) =
             (0, 0, BTreeSet::<usize>::new(), BTreeSet::<usize>::new());
@@ -119,8 +131,9 @@ pub(super) fn counted(
 fn effort(judged: &Judged, seat: Option<Member>, checking: Checking) -> (Usage, f64) {
     let is_whole = seat.is_none() && checking == Checking::After;
     let of_attempt = |review: &Review| {
-        let is_reading =
-            |turn: &Turn| matches!(turn.task, Task::Read { .. }) && seat.is_none_or(|seat| turn.member == seat);
+        let is_reading = |turn: &Turn| {
+            matches!(turn.task, Task::Read { .. } | Task::Lint { .. }) && seat.is_none_or(|seat| turn.member == seat)
+        };
         let turns = || review.turns.iter().filter(|turn| is_whole || is_reading(turn));
         let end = review.judged.filter(|_| is_whole).or(turns().map(|turn| turn.updated).max());
         let seconds = end.map_or(0.0, |end| end.duration_since(review.started).as_secs_f64());

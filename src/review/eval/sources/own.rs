@@ -89,6 +89,7 @@ pub fn write(cases: Vec<Case>) -> String {
             Place::Remote { url, base, head } => {
                 Written { repository: Some(url), base: base.map(String::from), head: Some(head.into()), ..known }
             }
+            Place::Reviewed { base, head, .. } => Written { base: Some(base.into()), head: Some(head.into()), ..known },
             Place::Pull { url } => Written { pull: Some(url), ..known },
         }
     };

@@ -1,0 +1,44 @@
+use std::num::NonZeroU64;
+
+use crate::cli::eval::ResultArgs;
+use crate::config::Depth;
+use crate::review::eval::MIN_CASES;
+
+#[derive(clap::Args)]
+#[command(after_help = "Exit codes: 0 done or too few to tell, 2 wrong call or set-up, 3 a trial is incomplete")]
+pub struct TuneArgs {
+    /// Read the findings of so many days
+    #[arg(long, value_name = "N", default_value_t = 7, value_parser = clap::value_parser!(u16).range(1..))]
+    pub days: u16,
+    /// Try each edit on at most so many past changes
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u16).range(MIN_CASES as i64..))]
+    pub limit: u16,
+    /// The model that suggests edits and matches findings [default: the verifier, else the first seat]
+    #[arg(long, value_name = "MODEL")]
+    pub judge: Option<String>,
+    /// How thorough each review is [default: the config's]
+    #[arg(long)]
+    pub depth: Option<Depth>,
+    /// Work out a saved tuning's figures again, and call no model
+    #[arg(long, value_name = "ID", conflicts_with_all = ["days", "limit", "judge", "depth", "plan_only", "budget", "max_tokens"])]
+    pub report: Option<String>,
+    /// Write this edit of that report to .magpie.toml
+    #[arg(long, value_name = "N", requires = "report", conflicts_with_all = ["format", "output"])]
+    pub accept: Option<usize>,
+
+    /// Print the plan and its estimate, and call no model
+    #[arg(long, help_heading = "Cost")]
+    pub plan_only: bool,
+    /// Make no request that would take the whole cost past this. Without a limit, a terminal asks for one
+    #[arg(long, value_name = "USD", help_heading = "Cost")]
+    pub budget: Option<f64>,
+    /// The same, in tokens
+    #[arg(long, value_name = "N", help_heading = "Cost")]
+    pub max_tokens: Option<NonZeroU64>,
+    /// Agree to providers that were discovered. It accepts no budget and no edit
+    #[arg(short, long, help_heading = "Cost")]
+    pub yes: bool,
+
+    #[command(flatten)]
+    pub result: ResultArgs,
+}
