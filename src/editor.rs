@@ -26,9 +26,12 @@ impl Editor {
     }
 
     pub fn command(&self, file: &Path, line: Option<u32>) -> Result<Command, EditorError> {
-        let words = shell_words::split(&self.0).map_err(|error| self.failed(error))?;
+        // On Windows a backslash parts folders, and an editor may be a `.cmd` file, which `Command` does not look for.
+        let typed = if cfg!(windows) { self.0.replace('\\', "/") } else { self.0.clone() };
+        let words = shell_words::split(&typed).map_err(|error| self.failed(error))?;
         let (program, arguments) = words.split_first().ok_or_else(|| self.failed("it names no program"))?;
-        let mut command = Command::new(program);
+        let found = cfg!(windows).then(|| crate::programs::installed(program).into_iter().next()).flatten();
+        let mut command = Command::new(found.unwrap_or_else(|| program.into()));
         command.args(arguments);
         let place = |line| format!("{}:{line}", file.display());
         match (Path::new(program).file_stem().and_then(|name| name.to_str()), line) {

@@ -29,5 +29,8 @@ fn runnable(path: PathBuf) -> Option<PathBuf> {
 
 #[cfg(not(unix))]
 fn runnable(path: PathBuf) -> Option<PathBuf> {
-    ["exe", "cmd", "bat"].into_iter().map(|extension| path.with_extension(extension)).find(|path| path.is_file())
+    const ENDINGS: [&str; 3] = ["exe", "cmd", "bat"];
+    let has_ending = path.extension().is_some_and(|own| ENDINGS.iter().any(|ending| own.eq_ignore_ascii_case(ending)));
+    let names = if has_ending { vec![path] } else { ENDINGS.map(|ending| path.with_added_extension(ending)).into() };
+    names.into_iter().find(|path| path.is_file())
 }

@@ -11,6 +11,8 @@ pub enum SandboxError {
     DoesNotStart { said: String, tier: Tier },
     #[error("there is no sandbox: {} does not confine what it runs", program.display())]
     DoesNotConfine { program: PathBuf },
+    #[error("there is no sandbox on Windows")]
+    OnWindows,
     #[error("sandbox.runtime is set, but sandbox.image is not")]
     RuntimeWithoutImage,
     #[error("sandbox.read_only names {}, which does not exist", .0.display())]
@@ -23,7 +25,7 @@ impl SandboxError {
     pub fn hint(&self) -> String {
         match self {
             Self::Missing { tier: Tier::Bubblewrap, .. } => {
-                "On Linux, install bubblewrap. Anywhere, set `image` under [sandbox] to use Podman or Docker."
+                "On Linux, install bubblewrap. There or on macOS, set `image` under [sandbox] to use Podman or Docker."
             }
             Self::Missing { tier: Tier::Container, .. } => {
                 "Install Podman, or set `program` under [sandbox] to docker or a program like it."
@@ -35,6 +37,7 @@ impl SandboxError {
                 "Pull the image first, and check that it has /bin/sh. `runtime` under [sandbox] picks another runtime."
             }
             Self::DoesNotConfine { .. } => "Check `program` and `read_only` under [sandbox].",
+            Self::OnWindows => "Run magpie-tui in WSL for what needs one.",
             Self::RuntimeWithoutImage => "Name the image that the runtime is to run.",
             Self::NoSuchPath(_) => "Correct the path, or remove it.",
             Self::Io(_) => "Check that the temporary folder can be written to.",

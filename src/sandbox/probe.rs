@@ -40,6 +40,10 @@ impl Sandbox {
 }
 
 async fn find(config: &SandboxConfig) -> Result<Sandbox, SandboxError> {
+    // What removes a container once we have gone is a shell script.
+    if cfg!(windows) {
+        return Err(SandboxError::OnWindows);
+    }
     let (tier, usual) = match (&config.image, &config.runtime) {
         (Some(_), _) => (Tier::Container, "podman"),
         (None, None) => (Tier::Bubblewrap, "bwrap"),

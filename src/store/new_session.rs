@@ -46,7 +46,7 @@ impl NewSession {
     pub fn begin(self, recipe: &impl Serialize) -> io::Result<SessionFile> {
         replace(self.folder(), RECIPE, recipe)?;
         let folder = self.folder.keep();
-        let file = SessionFile::create(&folder.join(EVENTS))?;
+        let file = SessionFile::create(&folder)?;
         drop(self.lock);
         fs::remove_file(folder.join(PREPARING)).ok();
         Ok(file)

@@ -14,6 +14,8 @@ pub const SESSION_VERSION: u32 = 1;
 pub(super) const EVENTS: &str = "events.jsonl";
 pub(super) const RECIPE: &str = "recipe.json";
 const DRAFTS: &str = "drafts.json";
+/// On Windows a lock also shuts readers out, even those of the same process, so there it has a file of its own.
+const LOCKED: &str = if cfg!(windows) { "lock" } else { EVENTS };
 
 /// The first line of `events.jsonl`.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -59,13 +61,21 @@ pub(super) fn replace(folder: &Path, name: &str, content: &impl Serialize) -> io
 }
 
 /// Locked for as long as it is held.
-pub struct SessionFile(File);
+pub struct SessionFile {
+    events: File,
+    _lock: File,
+}
+
+fn file_to_lock(folder: &Path) -> io::Result<File> {
+    File::options().write(true).create(LOCKED != EVENTS).truncate(false).open(folder.join(LOCKED))
+}
 
 impl SessionFile {
-    pub(super) fn create(path: &Path) -> io::Result<Self> {
-        let mut file = Self(File::create_new(path)?);
+    pub(super) fn create(folder: &Path) -> io::Result<Self> {
+        let (events, lock) = (File::create_new(folder.join(EVENTS))?, file_to_lock(folder)?);
         // Some network file systems have no locks, and a session there is still worth saving.
-        file.0.try_lock().ok();
+        lock.try_lock().ok();
+        let mut file = Self { events, _lock: lock };
         file.append(&SessionHeader { version: SESSION_VERSION })?;
         Ok(file)
     }
@@ -74,7 +84,7 @@ impl SessionFile {
     pub fn append(&mut self, record: &impl Serialize) -> io::Result<()> {
         let mut line = serde_json::to_vec(record)?;
         line.push(b'\n');
-        self.0.write_all(&line)
+        self.events.write_all(&line)
     }
 }
 
@@ -194,11 +204,7 @@ impl SavedSession {
 
     /// Waits a moment, for an engine of this process that is just letting go.
     fn lock(&self, patience: Duration) -> Result<File, SessionError> {
-        let file = File::options()
-            .read(true)
-            .append(true)
-            .open(self.folder.join(EVENTS))
-            .map_err(|cause| self.failed(cause))?;
+        let file = file_to_lock(&self.folder).map_err(|cause| self.failed(cause))?;
         let began = Instant::now();
         while let Err(TryLockError::WouldBlock) = file.try_lock() {
             if began.elapsed() >= patience {
@@ -214,13 +220,21 @@ impl SavedSession {
         &self,
         fold: impl FnOnce(&mut Records<T>) -> Result<Folded, SessionError>,
     ) -> Result<(Folded, SessionFile), SessionError> {
-        let file = self.lock(Duration::from_secs(2))?;
+        let lock = self.lock(Duration::from_secs(2))?;
         let mut records = self.records()?;
         let folded = fold(&mut records)?;
         records.try_for_each(|record| record.map(drop))?;
-        let cut = |length| if records.bytes < length { file.set_len(records.bytes) } else { Ok(()) };
-        file.metadata().and_then(|file| cut(file.len())).map_err(|cause| self.failed(cause))?;
-        Ok((folded, SessionFile(file)))
+        let events = self.open_at(records.bytes).map_err(|cause| self.failed(cause))?;
+        Ok((folded, SessionFile { events, _lock: lock }))
+    }
+
+    /// Cuts off what follows, through a handle of its own: Windows cannot shorten a file that is open for appending.
+    fn open_at(&self, length: u64) -> io::Result<File> {
+        let path = self.folder.join(EVENTS);
+        if length < path.metadata()?.len() {
+            File::options().write(true).open(&path)?.set_len(length)?;
+        }
+        File::options().append(true).open(path)
     }
 
     /// When it was last added to.
