@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Checks action.yml, the files that `init --ci` writes and our SARIF with actionlint and the published schemas, and runs
-# their scripts with bash. Each linter must also refuse a spoilt copy.
+# Checks action.yml, the release workflow, the files that `init --ci` writes and our SARIF with actionlint and the
+# published schemas, and runs their scripts with bash. Each linter must also refuse a spoilt copy.
 #
 # Needs npm, and either micromamba or actionlint, shellcheck and check-jsonschema. Downloads are kept in target/linters.
 set -euo pipefail

@@ -22,6 +22,7 @@ mod lent_tools;
 mod limits;
 mod linters;
 mod mcp;
+mod packaging;
 mod protocols;
 mod pty;
 mod sandbox;

@@ -67,6 +67,14 @@ fn actionlint_accepts_the_manuals_example() {
 }
 
 #[test]
+#[ignore = "needs actionlint"]
+fn actionlint_accepts_the_release_workflow() {
+    let (scratch, path) = (Scratch::new(), ".github/workflows/release.yml");
+    scratch.write(path, include_str!("../../../.github/workflows/release.yml"));
+    accepts(&scratch, &["actionlint"], path, ("windows-11-arm", "windows-on-arm"));
+}
+
+#[test]
 #[ignore = "needs check-jsonschema"]
 fn the_action_and_the_other_templates_fit_their_schemas() {
     let schema = |name| ["check-jsonschema", "--builtin-schema", name];
