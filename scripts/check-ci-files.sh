@@ -25,4 +25,4 @@ if [[ ! -e $folder/$schema ]]; then
 fi
 
 MAGPIE_TEST_LINTERS_PATH=$path MAGPIE_TEST_SARIF_SCHEMA=$folder/$schema \
-  cargo test --locked --test binary -- --ignored ci::action:: ci::linted::
+  cargo test --locked --test binary -- --ignored ci::action:: ci::linted:: packaging::

@@ -24,7 +24,9 @@ pub fn completions(shell: Shell) -> io::Result<()> {
     // Not straight to the output, since the generator panics if that is closed.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut public_commands(), env!("CARGO_PKG_NAME"), &mut script);
-    unless_closed(io::stdout().write_all(&script))
+    // For bash it spells the hyphen of our name in two ways, so that nothing after a command would be completed.
+    let script = String::from_utf8_lossy(&script).replace("magpie__subcmd__tui", "magpie__tui");
+    unless_closed(io::stdout().write_all(script.as_bytes()))
 }
 
 pub fn print_man_page() -> io::Result<()> {

@@ -36,7 +36,7 @@ pub enum Refusal {
     Empty { argument: &'static str },
     #[error("`{argument}` is over the limit of {} KB", super::tools::MAX_TEXT_BYTES >> 10)]
     TooLong { argument: &'static str },
-    #[error("{} is not a folder that this server was started for", folder.display())]
+    #[error("{} does not exist, or is not a folder that this server was started for", folder.display())]
     OutOfReach { folder: PathBuf },
     #[error("the user has not agreed to send code to: {}", recipients.join("; "))]
     NeedsAgreement { recipients: Vec<String> },
@@ -75,7 +75,9 @@ impl Refusal {
             }
             Self::Empty { .. } => "Fill it in.",
             Self::TooLong { .. } => "Shorten it. The panel can read the repository's files itself.",
-            Self::OutOfReach { .. } => "The user can start the server there, or above it, with `mcp --root`.",
+            Self::OutOfReach { .. } => {
+                "Check the path. The user can start the server there, or above it, with `mcp --root`."
+            }
             Self::NeedsAgreement { .. } => {
                 "Nothing was reviewed. Only the user can agree: ask them to run `magpie-tui init`, or one review, in \
                  their own terminal. Do not do it for them."

@@ -35,6 +35,22 @@ fn every_shell_completes_every_command_that_help_lists_and_no_hidden_one() {
 }
 
 #[test]
+#[ignore = "needs bash"]
+fn bash_completes_commands_and_their_options_and_values() {
+    let scratch = Scratch::bare();
+    scratch.write("script", scratch.run(&["completions", "bash"]).stdout);
+    let completed = |typed: &str| {
+        let complete = r#". ./script; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
+            $(complete -p magpie-tui | grep -o "_magpie[^ ]*") "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[*]}""#;
+        scratch.sh(&format!("bash -c '{complete}' bash magpie-tui {typed}"))
+    };
+    assert_eq!(
+        ["rev", "review --dep", "review --depth q", "sessions res"].map(completed),
+        ["review", "--depth", "quick", "resume"]
+    );
+}
+
+#[test]
 fn a_reader_that_has_gone_is_no_failure() {
     for args in [&["completions", "zsh"][..], &["man"]] {
         let (reader, writer) = std::io::pipe().unwrap();
@@ -61,6 +77,7 @@ fn each_command_has_a_man_page_with_every_option_of_its_help() {
 }
 
 #[test]
+#[ignore = "needs bash and tar"]
 fn a_release_archive_holds_the_program_and_all_that_goes_with_it() {
     let scratch = Scratch::bare();
     // The program itself is large, and slow to compress.
