@@ -11,6 +11,7 @@ pub enum Action {
     Diff(DiffAction),
     Chat(ChatAction),
     History(HistoryAction),
+    Stats(StatsAction),
     Review(ReviewAction),
     Pull(PullAction),
     Feature(FeatureAction),
@@ -39,6 +40,7 @@ pub enum StartAction {
     Describe,
     Quiz,
     History,
+    Stats,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -132,6 +134,22 @@ pub enum HistoryAction {
     Open,
     Remove,
     ToggleAll,
+    Back,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum StatsAction {
+    NextTab,
+    PreviousTab,
+    Earlier,
+    Later,
+    NextChart,
+    PreviousChart,
+    CyclePeriod,
+    ToggleAll,
+    ToggleForge,
+    Notes,
+    Refresh,
     Back,
 }
 

@@ -2,7 +2,7 @@
 
 use super::action::{
     Action, ChatAction, DialogAction, DiffAction, FeatureAction, HistoryAction, LiveAction, OutcomeAction, PullAction,
-    ReviewAction, StartAction, TriageAction,
+    ReviewAction, StartAction, StatsAction, TriageAction,
 };
 use super::{Motion, Scope};
 
@@ -29,7 +29,7 @@ pub(super) const DIGITS: &[&str] = &["1", "2", "3", "4", "5", "6", "7", "8", "9"
 
 #[rustfmt::skip]
 pub const KEYS: &[(Scope, &[Binding])] = {
-    use Action::{Chat, Dialog, Diff, Feature, History, Live, Move, Outcome, Pull, Review, Start, Triage};
+    use Action::{Chat, Dialog, Diff, Feature, History, Live, Move, Outcome, Pull, Review, Start, Stats, Triage};
     &[
         (Scope::Modes, &[
             Binding::new(&["enter"], Start(StartAction::Choose), "review the selected entry").hint("choose"),
@@ -47,6 +47,7 @@ pub const KEYS: &[(Scope, &[Binding])] = {
             Binding::new(&["z"], Start(StartAction::Quiz), "take a quiz on it"),
             Binding::new(&["w"], Start(StartAction::ToggleDisk), "take uncommitted work in or out of a branch review").hint("disk in/out"),
             Binding::new(&["h"], Start(StartAction::History), "from the menu, open the history").hint("history"),
+            Binding::new(&["S"], Start(StartAction::Stats), "open the stats").hint("stats"),
             Binding::new(&["r"], Start(StartAction::Refresh), "read the repository again"),
         ]),
         (Scope::Vacant, &[
@@ -59,6 +60,20 @@ pub const KEYS: &[(Scope, &[Binding])] = {
             Binding::new(&["x"], History(HistoryAction::Remove), "remove it").hint("remove"),
             Binding::new(&["a"], History(HistoryAction::ToggleAll), "list every repository, or only this one").hint("all/this repository"),
             Binding::new(&["esc", "h"], History(HistoryAction::Back), "go back").hint("back"),
+        ]),
+        (Scope::Stats, &[
+            Binding::new(&["tab"], Stats(StatsAction::NextTab), "next of seats, lenses, severities and notes").hint("next"),
+            Binding::new(&["shift-tab"], Stats(StatsAction::PreviousTab), "the one before"),
+            Binding::new(&["h", "left"], Stats(StatsAction::Earlier), "show the figures of one bar, then of an earlier one").hint("one bar"),
+            Binding::new(&["l", "right"], Stats(StatsAction::Later), "a later bar; after the last, the whole period"),
+            Binding::new(&["c"], Stats(StatsAction::NextChart), "chart the next measure").hint("chart"),
+            Binding::new(&["C"], Stats(StatsAction::PreviousChart), "chart the one before"),
+            Binding::new(&["p"], Stats(StatsAction::CyclePeriod), "cycle the period: a year, 90, 30 or 7 days, or all time").hint("period"),
+            Binding::new(&["a"], Stats(StatsAction::ToggleAll), "count every repository, or only this one").hint("all/this"),
+            Binding::new(&["f"], Stats(StatsAction::ToggleForge), "take our threads on the forge in or out").hint("forge"),
+            Binding::new(&["n"], Stats(StatsAction::Notes), "warnings, advice, and what the words mean").hint("notes"),
+            Binding::new(&["r"], Stats(StatsAction::Refresh), "read the sessions again, and the forge if it is taken in"),
+            Binding::new(&["esc"], Stats(StatsAction::Back), "leave the notes, then the bar, then the screen").hint("back"),
         ]),
         (Scope::Picker, &[
             Binding::new(&["enter"], Dialog(DialogAction::Accept), "review the selected row").hint("review"),

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use crossterm::event::{KeyEvent, MouseEvent};
 
-use super::Drafts;
+use super::{Counting, Drafts};
 use crate::config::{Depth, SeatConfig};
 use crate::forge::{ListedPull, PullAddress};
 use crate::git::{Branch, Change, Commit, ObjectId, Target};
 use crate::providers::{Addition, Problem};
 use crate::review::purpose::Purpose;
 use crate::review::sessions::Listing;
+use crate::review::stats::{Figures, ThreadSearch, Threads};
 use crate::review::{Command, Intent, Plan, Record};
 
 #[derive(Debug)]
@@ -23,6 +24,8 @@ pub enum Message {
     /// The answer to [`Effect::ListSessions`], and to [`Effect::RemoveSession`].
     Listed(Vec<Listing>),
     PullsListed(Result<Vec<ListedPull>, Problem>),
+    Counted(Box<Figures>),
+    ThreadsRead(Result<Threads, Problem>),
     /// What was left unfinished in the session that is about to open.
     Recalled(Drafts),
     Prepared(Result<Arc<Plan>, Problem>),
@@ -72,6 +75,8 @@ pub enum Effect {
     ListPulls,
     ListSessions,
     RemoveSession(String),
+    Count(Counting),
+    ReadThreads(ThreadSearch),
     KeepTheme(String),
     Ring,
     /// Asks the terminal for a desktop notice.

@@ -19,6 +19,7 @@ impl App {
         let scopes: &[Scope] = match &self.screen {
             Screen::Blank => &[],
             Screen::History => stack::HISTORY,
+            Screen::Stats => stack::STATS,
             Screen::Start if self.start.panel.is_vacant() => stack::VACANT,
             Screen::Start if self.start.focus == Pane::Panel => stack::PANEL,
             Screen::Start => stack::MODES,
@@ -53,6 +54,7 @@ impl App {
     fn obstacle(&self, action: Action) -> Option<&'static str> {
         match (action, &self.screen) {
             (Action::Start(action), _) => self.start.obstacle(action),
+            (Action::Stats(action), _) => self.stats.obstacle(action),
             (Action::Review(action), Screen::Review(screen)) => screen.obstacle(action),
             (Action::Triage(action), Screen::Review(screen)) => screen.triage.obstacle(action, &screen.review),
             (Action::Diff(action), Screen::Review(screen)) => screen.diff.obstacle(action, &screen.review),
@@ -111,6 +113,7 @@ impl App {
             (Action::Feature(action), Screen::Review(screen)) => screen.features.update(action, &screen.review),
             (Action::Chat(action), _) => self.in_chat(action),
             (Action::History(action), _) => self.history.update(action),
+            (Action::Stats(action), _) => self.stats.update(action),
             (Action::Move(motion), _) => {
                 self.step(self.pane_for(motion), motion);
                 None
@@ -164,6 +167,7 @@ impl App {
         match (&self.overlay, &self.screen) {
             (Some(_), _) => Pane::Dialog,
             (None, Screen::Review(screen)) => screen.pane_for(motion),
+            (None, Screen::Stats) => Pane::Stats,
             (None, _) => self.start.focus,
         }
     }
@@ -179,6 +183,7 @@ impl App {
             (Some(Overlay::Chat), Screen::Review(screen)) => screen.chat.scroll.apply(motion, viewport),
             (Some(_), _) => {}
             (None, Screen::History) => self.history.step(motion),
+            (None, Screen::Stats) => self.stats.step(motion, viewport),
             (None, Screen::Review(screen)) => screen.step(pane, motion, viewport),
             (None, _) => self.start.step(pane, motion),
         }
@@ -196,7 +201,10 @@ impl App {
             return;
         };
         self.start.is_untouched = false;
-        let is_list = matches!(viewport.pane, Pane::Modes | Pane::Panel | Pane::Findings | Pane::Files | Pane::History);
+        let is_list = matches!(
+            viewport.pane,
+            Pane::Modes | Pane::Panel | Pane::Findings | Pane::Files | Pane::History | Pane::Stats
+        );
         let notch = if is_list { 1 } else { ROWS_PER_NOTCH };
         let row = viewport.top + usize::from(at.y.saturating_sub(viewport.area.y));
         match (mouse.kind, &mut self.screen) {
@@ -205,6 +213,7 @@ impl App {
             _ if self.overlay.is_some() => {}
             (MouseEventKind::Down(MouseButton::Left), Screen::Review(screen)) => screen.click(viewport.pane, row),
             (MouseEventKind::Down(MouseButton::Left), Screen::History) => self.history.select(row),
+            (MouseEventKind::Down(MouseButton::Left), Screen::Stats) => self.stats.select(row),
             (MouseEventKind::Down(MouseButton::Left), _) => self.start.select(viewport.pane, row),
             _ => {}
         }

@@ -30,6 +30,7 @@ mod review;
 mod scope;
 mod scroll;
 mod start;
+mod stats;
 mod step;
 mod triage;
 mod undo;
@@ -39,7 +40,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
-pub use action::{Action, DiffAction, LiveAction, PullAction, ReviewAction, StartAction, TriageAction};
+pub use action::{Action, DiffAction, LiveAction, PullAction, ReviewAction, StartAction, StatsAction, TriageAction};
 pub use bindings::{Binding, KEYS};
 pub use chat::{Chat, is_in_chat};
 pub use diff::DiffView;
@@ -61,6 +62,7 @@ pub use review::{ReviewScreen, View};
 pub use scope::Scope;
 pub use scroll::{Motion, Pane, Scroll, Viewport};
 pub use start::{Mode, StartScreen};
+pub use stats::{Chart, Counting, StatsRequest, StatsScreen, Tab};
 use step::Step;
 pub use triage::TriageView;
 
@@ -91,6 +93,8 @@ pub struct Setup {
     pub banner: Option<String>,
     pub keymap: Keymap,
     pub themes: Vec<ThemeChoice>,
+    /// Stats to open on, in place of the start screen.
+    pub stats: Option<StatsRequest>,
 }
 
 #[derive(Debug)]
@@ -101,6 +105,7 @@ pub struct App {
     /// It outlives its turn on screen, so that the panel is as the user left it.
     pub start: StartScreen,
     pub history: History,
+    pub stats: StatsScreen,
     pub overlay: Option<Overlay>,
     /// Takes the footer's place until the next key.
     pub flash: Option<Flash>,
@@ -134,6 +139,7 @@ pub enum Screen {
     Blank,
     Start,
     History,
+    Stats,
     Review(Box<ReviewScreen>),
 }
 
@@ -155,13 +161,18 @@ pub enum Parting {
 }
 
 impl App {
-    /// Opens on the start screen, or on a review of `target`.
+    /// Opens on the start screen, on the stats, or on a review of `target`.
     pub fn open(setup: Setup, target: Option<Target>, now: Timestamp) -> (Self, Vec<Effect>) {
         let mut app = Self {
             start: StartScreen::new(&setup),
             banner: setup.banner,
             now,
-            screen: if target.is_some() { Screen::Blank } else { Screen::Start },
+            screen: match (&target, &setup.stats) {
+                (Some(_), _) => Screen::Blank,
+                (None, Some(_)) => Screen::Stats,
+                (None, None) => Screen::Start,
+            },
+            stats: StatsScreen::new(setup.stats, &setup.root),
             overlay: None,
             flash: None,
             consented: setup.consented,
@@ -228,7 +239,7 @@ impl App {
     pub fn review_screen(&self) -> Option<&ReviewScreen> {
         match &self.screen {
             Screen::Review(screen) => Some(screen),
-            Screen::Blank | Screen::Start | Screen::History => None,
+            Screen::Blank | Screen::Start | Screen::History | Screen::Stats => None,
         }
     }
 

@@ -293,7 +293,7 @@ impl ReviewScreen {
             Pane::Files => self.diff.step_files(motion, &self.review),
             Pane::Diff | Pane::DiffRow(_) => self.diff.step(motion, viewport),
             Pane::Overview => self.overview.apply(motion, viewport),
-            Pane::Modes | Pane::Panel | Pane::History | Pane::Dialog => {}
+            Pane::Modes | Pane::Panel | Pane::History | Pane::Stats | Pane::Dialog => {}
         }
     }
 

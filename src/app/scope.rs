@@ -8,6 +8,7 @@ pub enum Scope {
     Start,
     Vacant,
     History,
+    Stats,
     Picker,
     Features,
     Live,
@@ -44,6 +45,7 @@ impl Scope {
         match self {
             Self::Modes | Self::Panel | Self::Start | Self::Vacant => "Start screen",
             Self::History => "History",
+            Self::Stats => "Stats",
             Self::Chat => "Chat",
             Self::Picker => "Pickers",
             Self::Features => "Features",
@@ -84,6 +86,7 @@ pub(super) mod stack {
     pub const QUIZ: &[Scope] = &[Quiz, Review, Moving, Screens];
     pub const FEATURES: &[Scope] = &[Features, Review, Moving, Screens];
     pub const HISTORY: &[Scope] = &[History, Moving, Screens];
+    pub const STATS: &[Scope] = &[Stats, Moving, Screens];
     pub const CHAT: &[Scope] = &[Chat, Paragraphs, Typing];
     pub const PICKER: &[Scope] = &[Picker, Typing];
     pub const HELP: &[Scope] = &[Help, Typing];
@@ -109,6 +112,7 @@ pub(super) mod stack {
         DIFF,
         OVERVIEW,
         HISTORY,
+        STATS,
         CHAT,
         PICKER,
         HELP,

@@ -45,6 +45,7 @@ pub enum Pane {
     Features,
     Focus,
     History,
+    Stats,
     Files,
     Diff,
     /// Rows of the diff differ in height, so each says where it came out.

@@ -143,6 +143,7 @@ impl StartScreen {
                 )));
             }
             StartAction::History => return Some(Step::Show(Screen::History)),
+            StartAction::Stats => return Some(Step::Show(Screen::Stats)),
             StartAction::Chat => return self.preview().map(Step::Hold),
             StartAction::Describe => return self.previewed_for(Purpose::Description { retitles: false }),
             StartAction::Quiz => {

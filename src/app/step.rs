@@ -52,7 +52,10 @@ impl App {
     fn follow(&mut self, step: Step) -> Vec<Effect> {
         match step {
             Step::Open(overlay) => self.open_overlay(overlay),
-            Step::Show(screen) => self.screen = screen,
+            Step::Show(screen) => {
+                self.stats.forget();
+                self.screen = screen;
+            }
             Step::Refuse(reason) => self.flash = Some(Flash::Refused(reason)),
             Step::Edit(editing) => return vec![Effect::Edit(editing)],
             Step::OpenOutside(overlay) => {

@@ -51,6 +51,13 @@ impl App {
                 }
             }
             (Message::Listed(sessions), _) => self.history.learn(sessions),
+            (Message::Counted(figures), _) => self.stats.learn(*figures),
+            (Message::ThreadsRead(threads), screen) => {
+                let is_seen = matches!(screen, Screen::Stats) && self.stats.shows_forge;
+                if let Some(problem) = self.stats.learn_threads(threads).filter(|_| is_seen) {
+                    self.overlay = Some(Overlay::Problem(problem));
+                }
+            }
             (Message::Recalled(drafts), _) => self.drafts = drafts,
             (Message::EngineEnded, _) => self.lose_engine(),
             (Message::Saved { path, outcome }, _) => self.saved(path, outcome),
@@ -68,6 +75,7 @@ impl App {
     pub(super) fn queries(&mut self) -> Vec<Effect> {
         let picker = match (&self.screen, &self.overlay) {
             (Screen::Blank | Screen::Review(_), _) | (_, Some(Overlay::Preparing)) => return Vec::new(),
+            (Screen::Stats, _) => return self.stats.queries(),
             (_, Some(Overlay::Picker(picker))) => Some(picker),
             _ => None,
         };

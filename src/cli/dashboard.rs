@@ -18,11 +18,12 @@ pub fn open(
     banner: Option<&str>,
     runtime: &Runtime,
 ) -> anyhow::Result<Parting> {
+    let owes_a_review = opens_on == Opening::Review;
     let dashboard = Dashboard { launch, opens_on, consented, banner: banner.map(String::from) };
     let parting = runtime::run(dashboard, runtime.handle())?;
     let Parting::Reviewed(review) = &parting else {
         // A script that asked for a review must not take its absence for a pass.
-        anyhow::ensure!(opens_on == Opening::StartScreen, "the review was not started");
+        anyhow::ensure!(!owes_a_review, "the review was not started");
         return Ok(parting);
     };
     let verdict = format!("{} · {}", review.verdict().unwrap_or(Verdict::Incomplete), review.summary());

@@ -46,7 +46,7 @@ pub fn from_arguments(
         (None, Err(GitError::NotARepository { .. }), Purpose::Discussion(topic))
         | (None, _, Purpose::Discussion(topic @ Topic { reads_code: false, .. })) => {
             topic.reads_code = false;
-            Repo::keep_at(&dirs.data.join("no-repository"))?
+            Repo::keep_at(&dirs.no_repository())?
         }
         (None, here, _) => here?,
     };

@@ -20,6 +20,7 @@ mod launch;
 mod logging;
 mod mcp;
 mod output;
+mod page;
 mod progress;
 mod purpose_args;
 mod purposes;

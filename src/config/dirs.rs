@@ -71,6 +71,11 @@ impl Dirs {
         self.cache.join("clones")
     }
 
+    /// An empty repository, for what needs one and was started outside of any.
+    pub fn no_repository(&self) -> PathBuf {
+        self.data.join("no-repository")
+    }
+
     /// The queue and the clones of `serve`.
     pub fn bot(&self) -> PathBuf {
         self.data.join("bot")

@@ -26,7 +26,9 @@ use jiff::Timestamp;
 pub use self::connect::{Access, Connection, Forges};
 pub use self::error::ForgeError;
 pub use self::github::GithubApp;
-pub use self::pull::{Account, Check, CommitState, CommitStatus, ListedPull, Project, Pull, PullAddress, PullNumber};
+pub use self::pull::{
+    Account, Check, CommitState, CommitStatus, ListedPull, Project, Pull, PullAddress, PullNumber, RecentPull,
+};
 pub use self::thread::{Comment, Conversation, HunkSpan, Hunks, MARKER_START, NewThread, Place, Resolution, Thread};
 
 /// The list of open pull requests ends after this many.
@@ -51,6 +53,9 @@ pub trait Forge: Send + Sync {
     async fn touched_since(&self, _: Timestamp) -> Result<Vec<PullNumber>, ForgeError> {
         Ok(Vec::new())
     }
+
+    /// Open or not, the most recently updated first. On Azure DevOps, the newest first.
+    async fn recent_pulls(&self, most: usize) -> Result<Vec<RecentPull>, ForgeError>;
 
     async fn pull(&self, number: PullNumber) -> Result<Pull, ForgeError>;
 

@@ -64,6 +64,17 @@ impl Touched {
     pub fn since(rows: Vec<Self>, time: Timestamp) -> Vec<PullNumber> {
         rows.into_iter().filter(|row| row.updated_at >= time).map(|row| row.number).collect()
     }
+
+    pub fn recent(rows: Vec<Self>) -> Vec<RecentPull> {
+        rows.into_iter().map(|row| RecentPull { number: row.number, touched: Some(row.updated_at) }).collect()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct RecentPull {
+    pub number: PullNumber,
+    /// When it was last updated. Azure DevOps tells only when one was closed.
+    pub touched: Option<Timestamp>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -43,8 +43,8 @@ pub(super) struct Precis {
     pub minutes: Option<Minutes>,
 }
 
-/// Raise it when a [`Precis`] of the same events would come out differently.
-const PRECIS_VERSION: u32 = 1;
+/// Raise the number when a [`Precis`] of the same events would come out differently.
+const PRECIS_VERSION: (&str, u32) = (env!("CARGO_PKG_VERSION"), 2);
 /// Most of a review's bytes, and nothing that its [`Precis`] rests on.
 const TALK: [&str; 4] = ["passage_written", "tool_called", "context_gathered", "turn_noted"];
 
@@ -57,8 +57,8 @@ impl Precis {
     fn of(session: &SavedSession) -> Result<Self, SessionError> {
         let (mut records, mut clerk) = (session.records()?, Clerk::default());
         let mut review = begin(session, &mut records)?;
-        // The verdict of any other rests on what was written.
-        let skips_talk = review.plan.purpose.is_review() && review.survey().is_none();
+        // The verdict of any other rests on what was written, and so does the time that a linter took.
+        let skips_talk = review.plan.purpose.is_review() && review.survey().is_none() && review.plan.linters.is_empty();
         while let Some(record) = records.read_with(|line| skim(line, skips_talk)) {
             if let Some(record) = record? {
                 clerk.note(&record, &review);
@@ -81,7 +81,7 @@ impl Precis {
 }
 
 fn index(dirs: &Dirs) -> Index {
-    Index::new(dirs, &(env!("CARGO_PKG_VERSION"), PRECIS_VERSION))
+    Index::new(dirs, &PRECIS_VERSION)
 }
 
 /// Reads the time and the type off the start of a line, which spares serde a copy of each event. Talk is only
@@ -101,6 +101,11 @@ fn skim(line: &str, skips_talk: bool) -> Option<Option<Record>> {
 pub fn list(dirs: &Dirs) -> Vec<Listing> {
     let all = Precis::all(dirs).into_iter();
     all.map(|(id, precis)| Listing { id, summary: precis.map(|precis| precis.summary) }).collect()
+}
+
+/// For a session that is being closed, so that whoever lists it next need not fold it. Blocks.
+pub fn sum_up(session: &SavedSession) {
+    Index::leave_entry(&PRECIS_VERSION, session, Precis::of);
 }
 
 pub fn load(dirs: &Dirs, id: &str) -> Result<Review, SessionError> {

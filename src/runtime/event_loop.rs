@@ -180,6 +180,8 @@ impl EventLoop<'_> {
                     });
                 }
                 Effect::ListPulls => self.work.list_pulls(),
+                Effect::Count(counting) => self.work.count(counting),
+                Effect::ReadThreads(search) => self.work.read_threads(search),
                 Effect::ListSessions => {
                     self.work.spawn(|launch| Message::Listed(sessions::list(&launch.dirs)).into());
                 }

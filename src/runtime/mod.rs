@@ -21,7 +21,7 @@ use signals::Signals;
 use terminal::Terminal;
 use work::Work;
 
-use crate::app::{App, Keymap, Message, Parting, Setup};
+use crate::app::{App, Keymap, Message, Parting, Setup, StatsRequest};
 use crate::review::Launch;
 use crate::ui::{Colours, Themes, Ui};
 
@@ -34,11 +34,12 @@ pub struct Dashboard {
     pub banner: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Opening {
     StartScreen,
     /// Reviews the launch's target at once. If it cannot be prepared, [`run`] returns that error.
     Review,
+    Stats(StatsRequest),
 }
 
 /// However the dashboard ends, the terminal is restored and the session is saved first.
@@ -59,6 +60,7 @@ pub fn run(dashboard: Dashboard, engine: &tokio::runtime::Handle) -> anyhow::Res
         posting: launch.posting,
         consented,
         banner,
+        stats: if let Opening::Stats(request) = &opens_on { Some(request.clone()) } else { None },
     };
     let target = (opens_on == Opening::Review).then(|| launch.target.clone());
     let (mut app, opening) = App::open(setup, target, Timestamp::now());

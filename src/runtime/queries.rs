@@ -1,13 +1,14 @@
-//! The slow work behind the start screen. All of it runs off the drawing thread.
+//! The slow work behind the start screen and the stats. All of it runs off the drawing thread.
 
 use std::sync::Arc;
 
 use super::files::read_patch;
 use crate::app::{Answer, Problem, Query, Request, Subject, Survey};
 use crate::config::{ConfigDraft, Settings};
-use crate::forge::ListedPull;
+use crate::forge::{Connection, ListedPull};
 use crate::git::{self, Change, GitError, Repo, Target};
 use crate::providers::{Addition, Registry};
+use crate::review::stats::{ThreadSearch, Threads};
 use crate::review::{self, Launch, Prepared, SetupError};
 
 const MOST_COMMITS: usize = 1_000;
@@ -106,10 +107,19 @@ fn of_pull(typed: &str, launch: &Launch) -> Result<Launch, SetupError> {
     Ok(Launch { repo, pull: Some(address), ..launch.clone() })
 }
 
-/// The one query that does not block, so that leaving need not wait for a slow forge.
+/// Those that ask a forge do not block, so that leaving need not wait for a slow one.
 pub async fn open_pulls(launch: Arc<Launch>) -> Result<Vec<ListedPull>, SetupError> {
-    let connect =
-        move || Ok::<_, SetupError>(launch.forges.connect(&review::project_of(&launch.repo, &launch.forges)?)?);
+    Ok(connect(launch).await?.forge.open_pulls().await?)
+}
+
+/// Of any time, so that another period needs no second reading.
+pub async fn threads(launch: Arc<Launch>, search: ThreadSearch) -> Result<Threads, SetupError> {
+    let root = launch.repo.root.clone();
+    Ok(Threads::read(&connect(launch).await?, root, &search, None).await?)
+}
+
+async fn connect(launch: Arc<Launch>) -> Result<Connection, SetupError> {
+    let connect = move || Ok(launch.forges.connect(&review::project_of(&launch.repo, &launch.forges)?)?);
     let connected = tokio::task::spawn_blocking(connect).await;
-    Ok(connected.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))?.forge.open_pulls().await?)
+    connected.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
 }

@@ -1,17 +1,19 @@
 //! Everything that runs behind the screen: the review, and short jobs on other threads.
 
 use std::future::pending;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use jiff::ZonedDateTime;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::watch;
 use tokio::task::{self, AbortHandle, JoinSet};
 
 use super::drafts;
 use super::queries::{self, Refusal};
-use crate::app::{Drafts, Message, Problem, Request, Subject};
-use crate::review::{Command, Events, Handle, Launch, Prepared, Record};
+use crate::app::{Counting, Drafts, Message, Problem, Request, Subject};
+use crate::review::stats::{Archive, Figures, ThreadSearch};
+use crate::review::{Command, Events, Handle, Launch, Prepared, Record, SetupError};
 
 /// How long leaving waits for the session to be saved and for git to clear up.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -22,7 +24,9 @@ pub struct Work {
     /// The job whose review is still wanted.
     preparing: Option<task::Id>,
     prepared: Option<Prepared>,
-    listing_pulls: Option<AbortHandle>,
+    asking_forge: Vec<AbortHandle>,
+    /// The sessions, as they were last read for the stats.
+    archive: Arc<OnceLock<Archive>>,
     commands: Option<UnboundedSender<Command>>,
     events: Option<Events>,
     drafts: Option<watch::Sender<Drafts>>,
@@ -51,7 +55,8 @@ impl Work {
             jobs: JoinSet::new(),
             preparing: None,
             prepared: None,
-            listing_pulls: None,
+            asking_forge: Vec::new(),
+            archive: Arc::default(),
             commands: None,
             events: None,
             drafts: None,
@@ -76,10 +81,32 @@ impl Work {
     }
 
     pub fn list_pulls(&mut self) {
-        let pulls = queries::open_pulls(Arc::clone(&self.launch));
-        let told =
-            async { Message::PullsListed(pulls.await.map_err(|error| Problem::new(&error, error.hint()))).into() };
-        self.listing_pulls = Some(self.jobs.spawn(told));
+        self.ask_forge(queries::open_pulls(Arc::clone(&self.launch)), Message::PullsListed);
+    }
+
+    pub fn read_threads(&mut self, search: ThreadSearch) {
+        self.ask_forge(queries::threads(Arc::clone(&self.launch), search), Message::ThreadsRead);
+    }
+
+    fn ask_forge<T: 'static>(
+        &mut self,
+        answer: impl Future<Output = Result<T, SetupError>> + Send + 'static,
+        tell: fn(Result<T, Problem>) -> Message,
+    ) {
+        let told = async move { tell(answer.await.map_err(|error| Problem::new(&error, error.hint()))).into() };
+        self.asking_forge.retain(|job| !job.is_finished());
+        self.asking_forge.push(self.jobs.spawn(told));
+    }
+
+    pub fn count(&mut self, Counting { inquiry, threads, rereads }: Counting) {
+        if rereads {
+            self.archive = Arc::default();
+        }
+        let archive = Arc::clone(&self.archive);
+        self.spawn(move |launch| {
+            let archive = archive.get_or_init(|| Archive::read(&launch.dirs));
+            Message::Counted(Box::new(Figures::of(archive, threads.as_deref(), &inquiry, &ZonedDateTime::now()))).into()
+        });
     }
 
     pub fn adopt(&mut self, launch: Launch) {
@@ -151,7 +178,7 @@ impl Work {
     /// Stops the review, and hands over its last events.
     pub async fn finish(mut self, mut on_record: impl FnMut(Record)) {
         (self.prepared, self.commands, self.drafts) = (None, None, None);
-        self.listing_pulls.iter().for_each(AbortHandle::abort);
+        self.asking_forge.iter().for_each(AbortHandle::abort);
         let drained = async {
             while let Some(events) = &mut self.events
                 && let Some(record) = events.recv().await

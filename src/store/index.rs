@@ -1,4 +1,6 @@
 //! A summary of each session, all in one file of the cache. Losing it costs only the time to read the sessions again.
+//!
+//! A session also leaves its own entry beside its events, so that even then few have to be read.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -7,11 +9,12 @@ use std::time::SystemTime;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::session::EVENTS;
+use super::session::{EVENTS, replace};
 use super::{Cache, SavedSession, SessionError};
 use crate::config::Dirs;
 use crate::text::Digest;
 
+const ENTRY: &str = "summary.json";
 const MOST_READERS: usize = 8;
 
 pub struct Index {
@@ -25,6 +28,21 @@ pub struct Index {
 struct Entry<T> {
     stamp: Option<Stamp>,
     summary: T,
+}
+
+impl<T> Entry<T> {
+    fn of(
+        session: &SavedSession,
+        summarize: impl Fn(&SavedSession) -> Result<T, SessionError>,
+    ) -> Result<Self, SessionError> {
+        // Taken first, so that whatever is added during the reading makes it stale.
+        let stamp = Stamp::of(session);
+        Ok(Self { stamp, summary: summarize(session)? })
+    }
+
+    fn is_of(&self, session: &SavedSession) -> bool {
+        self.stamp.is_some() && self.stamp == Stamp::of(session)
+    }
 }
 
 /// The length of a session's events, and when they were last written.
@@ -49,6 +67,25 @@ impl Index {
         stored.map(|(_, entries)| entries).unwrap_or_default()
     }
 
+    /// Writes a session's entry into its own folder, for the next [`Self::summarize`] to pick up.
+    pub fn leave_entry<T: Serialize>(
+        version: &impl Serialize,
+        session: &SavedSession,
+        summarize: impl Fn(&SavedSession) -> Result<T, SessionError>,
+    ) {
+        if let Ok(entry) = Entry::of(session, summarize)
+            && let Err(error) = replace(&session.folder, ENTRY, &(Digest::of(version), entry))
+        {
+            tracing::warn!(%error, session = session.id, "cannot write the session's summary");
+        }
+    }
+
+    fn entry_left_by<T: DeserializeOwned>(&self, session: &SavedSession) -> Option<Entry<T>> {
+        let text = std::fs::read_to_string(session.folder.join(ENTRY)).ok()?;
+        let (version, entry): (Digest, Entry<T>) = serde_json::from_str(&text).ok()?;
+        (version == self.version && entry.is_of(session)).then_some(entry)
+    }
+
     /// The summary of each session, by its id and in the same order. Only those that have changed go to `summarize`.
     pub fn summarize<T: Serialize + DeserializeOwned + Send>(
         &self,
@@ -59,16 +96,15 @@ impl Index {
         let before = known.len();
         let (mut entries, mut changed) = (Vec::new(), Vec::new());
         for (place, session) in sessions.iter().enumerate() {
-            match known.remove(&session.id).filter(|entry| entry.stamp.is_some() && entry.stamp == Stamp::of(session)) {
+            match known.remove(&session.id).filter(|entry| entry.is_of(session)) {
                 Some(entry) => entries.push((place, Ok(entry))),
                 None => changed.push(place),
             }
         }
         let unchanged = entries.len();
         entries.extend(on_every_core(&changed, |&place| {
-            // Taken first, so that whatever is added during the reading makes it stale.
-            let stamp = Stamp::of(&sessions[place]);
-            (place, summarize(&sessions[place]).map(|summary| Entry { stamp, summary }))
+            let session = &sessions[place];
+            (place, self.entry_left_by(session).map_or_else(|| Entry::of(session, &summarize), Ok))
         }));
         entries.sort_by_key(|(place, _)| *place);
         let whole = entries.iter().filter_map(|(place, entry)| Some((&sessions[*place].id, entry.as_ref().ok()?)));

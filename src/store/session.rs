@@ -62,6 +62,7 @@ pub(super) fn replace(folder: &Path, name: &str, content: &impl Serialize) -> io
 
 /// Locked for as long as it is held.
 pub struct SessionFile {
+    pub session: SavedSession,
     events: File,
     _lock: File,
 }
@@ -75,7 +76,8 @@ impl SessionFile {
         let (events, lock) = (File::create_new(folder.join(EVENTS))?, file_to_lock(folder)?);
         // Some network file systems have no locks, and a session there is still worth saving.
         lock.try_lock().ok();
-        let mut file = Self { events, _lock: lock };
+        let session = SavedSession { id: name_of(folder), folder: folder.to_owned() };
+        let mut file = Self { session, events, _lock: lock };
         file.append(&SessionHeader { version: SESSION_VERSION })?;
         Ok(file)
     }
@@ -225,7 +227,7 @@ impl SavedSession {
         let folded = fold(&mut records)?;
         records.try_for_each(|record| record.map(drop))?;
         let events = self.open_at(records.bytes).map_err(|cause| self.failed(cause))?;
-        Ok((folded, SessionFile { events, _lock: lock }))
+        Ok((folded, SessionFile { session: self.clone(), events, _lock: lock }))
     }
 
     /// Cuts off what follows, through a handle of its own: Windows cannot shorten a file that is open for appending.

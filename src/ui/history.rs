@@ -46,6 +46,7 @@ pub fn draw_recent(canvas: &mut Canvas, area: &mut Rect, history: &History) {
     let rows: Vec<Row> = described.map(|(left, right)| spread(left, right, width)).collect();
     if !rows.is_empty() {
         let labels = Labels {
+            top_right: canvas.pointer(Action::Start(StartAction::Stats), "stats"),
             bottom: canvas.pointer(Action::Start(StartAction::History), "to open one"),
             ..Labels::titled("Recent", false, theme)
         };

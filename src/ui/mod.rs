@@ -27,6 +27,7 @@ mod questions;
 mod reproduction;
 mod standing;
 mod start;
+mod stats;
 mod theme;
 mod themes;
 mod timeline;
@@ -126,6 +127,7 @@ impl Ui {
                 start::draw(&mut canvas, above, &app.start);
             }
             Screen::History => history::draw(&mut canvas, area, &app.history),
+            Screen::Stats => stats::draw(&mut canvas, area, &app.stats, &app.start.panel),
             Screen::Review(screen) if canvas.is_chatting => {
                 let drawer = (usize::from(area.height) / 2).max(LEAST_DRAWER_ROWS);
                 chat::draw(&mut canvas, take_bottom(&mut area, drawer), app, screen, &mut self.laid_out.transcripts);

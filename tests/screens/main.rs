@@ -12,6 +12,7 @@ mod pulls;
 mod random;
 mod sample;
 mod start;
+mod stats;
 mod themes;
 mod triage;
 mod window;

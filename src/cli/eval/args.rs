@@ -2,6 +2,7 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 
 use crate::cli::args::{Format, OutputArgs};
+use crate::cli::page::ReportFormat;
 use crate::config::{Depth, FailOn, Severity};
 
 #[derive(clap::Args)]
@@ -62,13 +63,6 @@ pub struct ResultArgs {
     pub output: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum ReportFormat {
-    Text,
-    Markdown,
-    Json,
-}
-
 fn severity(text: &str) -> Result<Severity, &'static str> {
     match text.parse() {
         Ok(FailOn::AtLeast(severity)) => Ok(severity),
@@ -78,11 +72,6 @@ fn severity(text: &str) -> Result<Severity, &'static str> {
 
 impl ResultArgs {
     pub fn output(&self) -> OutputArgs {
-        let format = self.format.map(|format| match format {
-            ReportFormat::Text => Format::Text,
-            ReportFormat::Markdown => Format::Markdown,
-            ReportFormat::Json => Format::Json,
-        });
-        OutputArgs { format, output: self.output.clone(), also: Vec::new() }
+        OutputArgs { format: self.format.map(Format::from), output: self.output.clone(), also: Vec::new() }
     }
 }

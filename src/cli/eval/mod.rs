@@ -1,7 +1,6 @@
 //! `eval`: measures a panel on cases with known bugs.
 
 mod args;
-pub(super) mod page;
 pub(super) mod report;
 
 use std::process::ExitCode;

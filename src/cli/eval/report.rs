@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::page::{Block, Page};
+use crate::cli::page::{Block, Page};
 use crate::config::Severity;
 use crate::review::eval::{
     Checking, Comparison, Contender, Difference, Evaluation, Figure, Leaning, MIN_CASES, Metric, Outlook, RESAMPLES,

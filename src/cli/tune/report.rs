@@ -1,7 +1,7 @@
 //! A tuning's plan, edits and figures, for a person.
 
-use crate::cli::eval::page::{Block, Page};
 use crate::cli::eval::report::{TOO_FEW, cost, earlier};
+use crate::cli::page::{Block, Page};
 use crate::config::REPO_CONFIG;
 use crate::review::eval::{Known, MIN_CASES, MIN_DIFFERING};
 use crate::review::tune::{Advice, Aim, Assessment, Census, Count, Figures, Lesson, TriedEdit, Tuning};

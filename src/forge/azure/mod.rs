@@ -13,10 +13,11 @@ use super::address::{escaped, escaped_path};
 use super::http::{Answer, Extent, Http, clean};
 use super::{
     Account, Comment, CommitState, CommitStatus, Conversation, Forge, ForgeError, HunkSpan, Hunks, ListedPull,
-    MOST_LISTED, NewThread, Project, Pull, PullNumber, Thread,
+    MOST_LISTED, NewThread, Project, Pull, PullNumber, RecentPull, Thread,
 };
 
 const VERSION: &str = "api-version=7.1";
+const PAGE: usize = 100;
 
 pub(super) struct Azure {
     project: Project,
@@ -96,6 +97,16 @@ impl Forge for Azure {
     async fn open_pulls(&self) -> Result<Vec<ListedPull>, ForgeError> {
         let route = format!("/pullRequests?searchCriteria.status=active&$top={MOST_LISTED}&{VERSION}");
         Ok(self.http.get::<List<PullRequest>>(&route).await?.value.into_iter().map(PullRequest::listed).collect())
+    }
+
+    async fn recent_pulls(&self, most: usize) -> Result<Vec<RecentPull>, ForgeError> {
+        let page = |skip: usize| async move {
+            let route = format!("/pullRequests?searchCriteria.status=all&$top={PAGE}&$skip={skip}&{VERSION}");
+            let pulls = self.http.get::<List<PullRequest>>(&route).await?.value;
+            let next = (pulls.len() == PAGE).then_some(skip + PAGE);
+            Ok((pulls.into_iter().map(PullRequest::recent).collect(), next))
+        };
+        self.http.pages(0, Extent::First(most), page).await
     }
 
     async fn pull(&self, number: PullNumber) -> Result<Pull, ForgeError> {

@@ -1,10 +1,12 @@
 //! The shapes of Azure DevOps's API.
 
+use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::forge::{
-    Account, Comment, Conversation, ListedPull, NewThread, Project, Pull, PullAddress, PullNumber, Resolution, Thread,
+    Account, Comment, Conversation, ListedPull, NewThread, Project, Pull, PullAddress, PullNumber, RecentPull,
+    Resolution, Thread,
 };
 use crate::git::{ObjectId, Side};
 
@@ -46,6 +48,8 @@ pub(super) struct PullRequest {
     source_ref_name: String,
     target_ref_name: String,
     fork_source: Option<ForkSource>,
+    /// As text, because one that is open may have the year 1, with no zone.
+    closed_date: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -78,6 +82,11 @@ pub(super) fn page(project: &Project, number: PullNumber) -> String {
 impl PullRequest {
     fn head_branch(&self) -> String {
         branch(self.fork_source.as_ref().and_then(|fork| fork.name.as_ref()).unwrap_or(&self.source_ref_name))
+    }
+
+    pub fn recent(self) -> RecentPull {
+        let closed = self.closed_date.filter(|_| self.status != "active");
+        RecentPull { number: self.pull_request_id, touched: closed.and_then(|date| date.parse::<Timestamp>().ok()) }
     }
 
     pub fn listed(self) -> ListedPull {

@@ -16,10 +16,11 @@ use super::http::{Extent, Http};
 use super::pull::Touched;
 use super::{
     Account, Comment, CommitStatus, Conversation, Forge, ForgeError, Hunks, ListedPull, MOST_LISTED, NewThread,
-    Project, Pull, PullNumber, Thread,
+    Project, Pull, PullNumber, RecentPull, Thread,
 };
 use crate::git::Side;
 
+const ALL_PULLS: &str = "/pulls?state=all&sort=recentupdate&limit=50";
 const OPEN_PULLS: &str = "/pulls?state=open&sort=recentupdate&limit=50";
 const READS_AT_ONCE: usize = 16;
 
@@ -95,6 +96,10 @@ impl Forge for Gitea {
 
     async fn touched_since(&self, time: Timestamp) -> Result<Vec<PullNumber>, ForgeError> {
         Ok(Touched::since(self.http.counted(OPEN_PULLS, Extent::First(MOST_LISTED)).await?, time))
+    }
+
+    async fn recent_pulls(&self, most: usize) -> Result<Vec<RecentPull>, ForgeError> {
+        Ok(Touched::recent(self.http.counted(ALL_PULLS, Extent::First(most)).await?))
     }
 
     async fn pull(&self, number: PullNumber) -> Result<Pull, ForgeError> {

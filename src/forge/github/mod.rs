@@ -18,10 +18,11 @@ use super::pull::Touched;
 use super::variables::Variables;
 use super::{
     Account, Comment, CommitState, CommitStatus, Conversation, Forge, ForgeError, Hunks, ListedPull, MOST_LISTED,
-    NewThread, Project, Pull, PullNumber, Thread,
+    NewThread, Project, Pull, PullNumber, RecentPull, Thread,
 };
 use crate::text::truncate;
 
+const ALL_PULLS: &str = "/pulls?state=all&sort=updated&direction=desc&per_page=100";
 const OPEN_PULLS: &str = "/pulls?state=open&sort=updated&direction=desc&per_page=100";
 
 pub(super) struct Github {
@@ -83,6 +84,10 @@ impl Forge for Github {
 
     async fn touched_since(&self, time: Timestamp) -> Result<Vec<PullNumber>, ForgeError> {
         Ok(Touched::since(self.http.linked(OPEN_PULLS, Extent::First(MOST_LISTED)).await?, time))
+    }
+
+    async fn recent_pulls(&self, most: usize) -> Result<Vec<RecentPull>, ForgeError> {
+        Ok(Touched::recent(self.http.linked(ALL_PULLS, Extent::First(most)).await?))
     }
 
     async fn pull(&self, number: PullNumber) -> Result<Pull, ForgeError> {

@@ -18,9 +18,10 @@ use super::http::{Answer, Extent, Http};
 use super::pull::Touched;
 use super::{
     Account, Comment, CommitState, CommitStatus, Conversation, Forge, ForgeError, Hunks, ListedPull, MOST_LISTED,
-    NewThread, Project, Pull, PullNumber, Thread,
+    NewThread, Project, Pull, PullNumber, RecentPull, Thread,
 };
 
+const ALL_PULLS: &str = "/merge_requests?state=all&order_by=updated_at&sort=desc&per_page=100";
 const OPEN_PULLS: &str = "/merge_requests?state=opened&order_by=updated_at&sort=desc&per_page=100";
 const DEVELOPER: u32 = 30;
 
@@ -92,6 +93,10 @@ impl Forge for Gitlab {
 
     async fn touched_since(&self, time: Timestamp) -> Result<Vec<PullNumber>, ForgeError> {
         Ok(Touched::since(self.http.linked(OPEN_PULLS, Extent::First(MOST_LISTED)).await?, time))
+    }
+
+    async fn recent_pulls(&self, most: usize) -> Result<Vec<RecentPull>, ForgeError> {
+        Ok(Touched::recent(self.http.linked(ALL_PULLS, Extent::First(most)).await?))
     }
 
     async fn pull(&self, number: PullNumber) -> Result<Pull, ForgeError> {

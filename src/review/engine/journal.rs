@@ -10,7 +10,7 @@ use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use super::dismissals::Dismissals;
 use crate::review::merge::Merger;
 use crate::review::survey::BatchId;
-use crate::review::{Event, FindingId, Member, Record, Report, Review, Status, Task, TurnId};
+use crate::review::{Event, FindingId, Member, Record, Report, Review, Status, Task, TurnId, sessions};
 use crate::store::SessionFile;
 
 pub struct Journal {
@@ -131,6 +131,14 @@ impl Journal {
         let cut: Vec<_> = review.turns.iter().filter(|turn| turn.is_running()).map(|turn| turn.id).collect();
         (pages.review, pages.session) = (review, Some(file));
         cut.into_iter().for_each(|turn| pages.record(Event::TurnFailed { turn, failure: super::call::stopped() }));
+    }
+
+    /// Leaves the session's summary. That of a whole repository is too long to read again while the user waits.
+    pub async fn sum_up(&self) {
+        let saved = self.pages().session.as_ref().map(|file| file.session.clone());
+        if let Some(session) = saved.filter(|_| self.read(|review| review.survey().is_none())) {
+            tokio::task::spawn_blocking(move || sessions::sum_up(&session)).await.ok();
+        }
     }
 
     pub fn record(&self, event: Event) {

@@ -83,6 +83,7 @@ impl Engine {
             }
         };
         tokio::join!(biased; review, over.run_until_cancelled(self.obey(commands, ask)));
+        self.caller.journal.sum_up().await;
     }
 
     pub(super) fn record(&self, event: Event) {

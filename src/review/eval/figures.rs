@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::Tally;
+use crate::review::stats::Rate;
 
 /// A figure that rests on fewer cases has no interval: it is too few to tell.
 pub const MIN_CASES: usize = 10;
@@ -10,7 +11,6 @@ pub const RESAMPLES: usize = 2_000;
 /// If fewer cases differ, chance would have them all lean one way more than one time in twenty.
 pub const MIN_DIFFERING: usize = 6;
 const SEED: u64 = 1;
-const Z: f64 = 1.96;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -76,9 +76,7 @@ impl Metric {
                 (Self::Precision.wilson(total).unwrap_or([0.0, 1.0]), Self::Recall.wilson(total)?);
             return Some([0, 1].map(|end| harmonic(precision[end], recall[end])));
         }
-        let (rate, n) = (self.of(total)?, self.counts(total)?[1] as f64);
-        let reach = Z * (rate * (1.0 - rate) / n + Z * Z / (4.0 * n * n)).sqrt();
-        Some([-reach, reach].map(|reach| ((rate + Z * Z / (2.0 * n) + reach) / (1.0 + Z * Z / n)).clamp(0.0, 1.0)))
+        self.counts(total).and_then(|[part, whole]| Rate { part, whole }.interval())
     }
 }
 

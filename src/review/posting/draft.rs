@@ -9,6 +9,7 @@ use crate::forge::{Hunks, NewThread, Pull, Thread};
 use crate::git::{ObjectId, Side};
 use crate::review::merge::resemble;
 use crate::review::quotes::Code;
+use crate::review::stats::Origin;
 use crate::review::{FileStatus, Finding, FindingId, Member, Review, Status, Triage};
 use crate::text::Digest;
 
@@ -133,7 +134,8 @@ impl<'a> Draft<'a> {
             .filter(|lines| is_whole && !finding.has_failed_fix() && lines.concat().len() <= wording::MAX_FIX_BYTES);
         let report = memory::as_posted(finding);
         let blob = (lead.by == Member::KeyScan).then(|| tie::blob_of(self.code, &place.path)).flatten();
-        let marker = ThreadMark { head: self.pull.head, report, blob, closed: None }.write();
+        let origin = Some(Origin::of(finding, self.review));
+        let marker = ThreadMark { head: self.pull.head, report, blob, closed: None, origin }.write();
         let body = marker + &wording::thread(finding, self.review, self.words, suggestion.is_none());
         Some(NewThread { place, body, suggestion })
     }

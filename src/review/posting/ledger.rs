@@ -23,7 +23,7 @@ pub struct Ledger {
     /// Left by runs that posted at the same moment.
     pub extra_summaries: Vec<Comment>,
     /// The commit that the summary speaks of.
-    summarized: Option<ObjectId>,
+    pub(super) summarized: Option<ObjectId>,
     pub(super) memory: Option<Memory>,
     /// Those closed as fixed are left out. If the fault comes back, it gets a new thread.
     pub(super) threads: Vec<OurThread>,

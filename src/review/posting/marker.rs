@@ -16,6 +16,7 @@ use crate::forge::{Comment, MARKER_START as START};
 use crate::git::ObjectId;
 use crate::review::Report;
 use crate::review::last_review::LastReview;
+use crate::review::stats::Origin;
 use crate::text::Digest;
 
 const VERSION: &str = "v1";
@@ -48,6 +49,8 @@ pub struct ThreadMark {
     /// The file as it was, for a key: another key would look the same once masked.
     pub blob: Option<ObjectId>,
     pub closed: Option<Closed>,
+    #[serde(default)]
+    pub origin: Option<Origin>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,6 +6,7 @@
 mod deliver;
 mod draft;
 mod error;
+mod fates;
 mod ledger;
 pub(super) mod marker;
 mod memory;
@@ -25,6 +26,7 @@ use serde::{Deserialize, Serialize};
 pub(super) use self::deliver::Courier;
 pub(super) use self::draft::Draft;
 pub use self::error::PostError;
+pub(super) use self::fates::{ThreadFate, marked_by_others, thread_fates};
 pub(super) use self::ledger::{Ledger, remarks};
 pub use self::mishap::{Mishap, has_outcome};
 pub(super) use self::summary::commit_status;

@@ -20,6 +20,18 @@ impl Spend {
     pub fn usd(self) -> Option<f64> {
         (self.unpriced_calls == 0).then_some(self.priced_usd)
     }
+
+    /// For the report, whose `usd` is null unless it is the whole cost.
+    pub(super) fn published(self) -> impl Serialize {
+        #[derive(Serialize)]
+        struct Published {
+            usd: Option<f64>,
+            unpriced_calls: usize,
+            tokens: u64,
+            seconds: f64,
+        }
+        Published { usd: self.usd(), unpriced_calls: self.unpriced_calls, tokens: self.tokens, seconds: self.seconds }
+    }
 }
 
 impl From<Usage> for Spend {

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::archive::{Archive, Filter, Home, SavedReview};
 use super::minutes::{Author, Likeness, Seat, Sighting};
+use super::threads::{PostedFinding, Threads};
 use crate::config::Severity;
 use crate::review::{Status, Triage};
 use crate::text::Digest;
@@ -43,13 +44,17 @@ pub(super) struct Trail<'a> {
     pub dismissal: Option<Seen<'a>>,
     /// Each seat that raised it on its own, in any review.
     pub seats: BTreeSet<&'a Seat>,
-    /// Who it started with. It counts only if there are no `seats`.
+    /// Those that its thread names.
+    pub seats_on_forge: BTreeSet<&'a Seat>,
+    /// Who it started with. It counts only if no seat is known.
     pub authors: &'a [Author],
     pub had_rivals: bool,
     pub severity: Severity,
     pub status: Status,
     pub is_chosen: bool,
     pub is_posted: bool,
+    /// Of the thread or summary that a session last knew it to be in.
+    url: Option<&'a str>,
     pub fate: Fate,
 }
 
@@ -61,12 +66,14 @@ impl<'a> Trail<'a> {
             last: None,
             dismissal: None,
             seats: BTreeSet::new(),
+            seats_on_forge: BTreeSet::new(),
             authors,
             had_rivals: false,
             severity,
             status: Status::Unchecked,
             is_chosen: false,
             is_posted: false,
+            url: None,
             fate: Fate::Open,
         }
     }
@@ -76,14 +83,28 @@ impl<'a> Trail<'a> {
         self.fate == Fate::Fixed || (self.is_chosen && self.fate == Fate::Open)
     }
 
+    /// If not, it is known only because it was posted or stood, and what it cost is not on record.
+    pub fn is_raised_in_a_session(&self) -> bool {
+        !self.seats.is_empty() || (self.first.is_some() && self.authors.contains(&Author::KeyScan))
+    }
+
+    pub fn is_a_persons(&self) -> bool {
+        self.authors == [Author::User]
+    }
+
+    pub fn all_seats(&self) -> impl Iterator<Item = &'a Seat> {
+        self.seats.union(&self.seats_on_forge).copied()
+    }
+
     pub fn raisers(&self) -> Vec<Raiser> {
-        let others = self.authors.iter().filter(|_| self.seats.is_empty()).filter_map(|author| match author {
-            Author::Seat(_) => None,
-            Author::Carried(model) => Some(Raiser::Elsewhere { model: model.clone() }),
-            Author::KeyScan => Some(Raiser::KeyScan),
-            Author::User => Some(Raiser::User),
-        });
-        self.seats.iter().map(|seat| Raiser::Seat((*seat).clone())).chain(others).collect()
+        let others =
+            self.authors.iter().filter(|_| self.all_seats().next().is_none()).filter_map(|author| match author {
+                Author::Seat(_) => None,
+                Author::Carried(model) => Some(Raiser::Elsewhere { model: model.clone() }),
+                Author::KeyScan => Some(Raiser::KeyScan),
+                Author::User => Some(Raiser::User),
+            });
+        self.all_seats().map(|seat| Raiser::Seat(seat.clone())).chain(others).collect()
     }
 
     /// Whether `review` is of the change that it was last seen in, after an edit.
@@ -95,7 +116,7 @@ impl<'a> Trail<'a> {
 
     fn see(&mut self, seen @ (review, sighting): Seen<'a>) {
         let seats = sighting.by.iter().filter_map(|author| match author {
-            Author::Seat(seat) => Some(&review.minutes.seats.get(seat.0)?.seat),
+            Author::Seat(seat) => Some(&review.minutes.seats.get(*seat)?.seat),
             _ => None,
         });
         self.seats.extend(seats);
@@ -124,7 +145,21 @@ impl<'a> Trail<'a> {
         self.had_rivals |= sighting.had_rivals;
         self.is_chosen |= sighting.is_chosen;
         self.is_posted |= sighting.url.is_some();
+        self.url = sighting.url.as_deref().or(self.url);
         (self.first, self.last) = (self.first.or(Some(seen)), Some(seen));
+    }
+
+    /// A session that has settled its fate, or has checked it, is not overruled.
+    fn see_thread(&mut self, PostedFinding { origin, fate, .. }: &'a PostedFinding) {
+        self.seats_on_forge.extend(&origin.seats);
+        (self.raised, self.is_posted) = (self.raised.min(origin.raised), true);
+        self.had_rivals |= origin.had_rivals;
+        if self.first.is_none() {
+            self.status = origin.status;
+        }
+        if self.fate == Fate::Open {
+            self.fate = *fate;
+        }
     }
 }
 
@@ -174,6 +209,21 @@ impl<'a> Trails<'a> {
                 if !places.contains(&place) {
                     places.push(place);
                 }
+            }
+        }
+    }
+
+    /// Joins each thread to the finding that a session has of it, or else starts a trail. It comes after all sessions.
+    pub fn add_threads(&mut self, archive: &'a Archive, threads: &'a Threads) {
+        let linked = self.all.iter().enumerate().filter_map(|(place, trail)| Some((trail.url?, place)));
+        let (linked, home): (HashMap<_, _>, _) = (linked.collect(), archive.home_at(&threads.root));
+        for (change, findings) in &threads.pulls {
+            let known = findings.iter().map(|posted| linked.get(posted.url.as_str()).copied()).collect();
+            let likenesses: Vec<_> = findings.iter().map(|posted| &posted.likeness).collect();
+            for (posted, place) in findings.iter().zip(self.pair(&likenesses, known, home, change)) {
+                let new = || Trail::new(posted.origin.raised, std::slice::from_ref(&posted.author), posted.severity);
+                let place = place.unwrap_or_else(|| self.start(new()));
+                self.all[place].see_thread(posted);
             }
         }
     }

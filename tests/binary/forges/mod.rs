@@ -35,6 +35,7 @@ pub mod posting;
 mod purposes;
 mod rereview;
 mod standing;
+mod stats;
 mod story;
 mod strictness;
 mod trust;

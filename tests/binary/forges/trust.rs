@@ -25,7 +25,7 @@ fn made_up_key() -> String {
 }
 
 /// The body, and what anyone can decode from its marker.
-fn in_the_clear(posted: &Posted) -> String {
+pub fn in_the_clear(posted: &Posted) -> String {
     let data = posted.body.split(" -->").next().and_then(|marker| marker.rsplit(' ').next()).unwrap();
     let state = std::io::read_to_string(DeflateDecoder::new(&BASE64_STANDARD.decode(data).unwrap()[..]));
     state.unwrap() + &posted.body

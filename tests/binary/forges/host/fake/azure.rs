@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::state::{Anchor, Pull, State, Thread, Version};
 use super::{DATE, PAGE, scope_of, site, text};
-use crate::forges::host::{Answer, Call, Person, Scope};
+use crate::forges::host::{Answer, Call, Person, Scope, Standing};
 
 const PROJECT: &str = "11111111-0000-4000-8000-000000000001";
 const REPOSITORY: &str = "22222222-0000-4000-8000-000000000002";
@@ -41,7 +41,7 @@ fn within_repository(state: &mut State, call: &Call, path: &[&str]) -> Option<An
             list(is_asked_for.then(|| json!({"pushId": 1, "pushedBy": pusher})).into_iter())
         }
         ("GET", ["pullrequests"]) => {
-            let pulls = state.pulls.iter().rev().skip(call.number("$skip").unwrap_or(0));
+            let pulls = state.listed(call.query("searchCriteria.status")).skip(call.number("$skip").unwrap_or(0));
             list(pulls.take(call.number("$top").unwrap_or(100)).map(|pull| pull_request(call, pull)))
         }
         ("POST", ["pullrequests", number, "statuses"]) => {
@@ -183,6 +183,9 @@ fn pull_request(call: &Call, pull: &Pull) -> Value {
     });
     if !pull.description.is_empty() {
         request["description"] = json!(pull.description);
+    }
+    if pull.standing == Standing::Closed {
+        (request["status"], request["closedDate"]) = (json!("completed"), json!(pull.updated));
     }
     if pull.proposal.is_fork {
         request["sourceRefName"] = json!(format!("refs/pull/{}/source", pull.number));

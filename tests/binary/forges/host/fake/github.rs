@@ -42,7 +42,7 @@ fn repository(state: &mut State, call: &Call, path: &[&str]) -> Option<Answer> {
         return Some(unprocessable("Body is too long (maximum is 65536 characters)"));
     }
     Some(match (call.method.as_str(), path) {
-        ("GET", ["pulls"]) => page(call, state.pulls.iter().rev().map(|pull| pull_request(call, pull))),
+        ("GET", ["pulls"]) => page(call, state.listed(call.query("state")).map(|pull| pull_request(call, pull))),
         ("PATCH", [list @ ("issues" | "pulls"), "comments", id]) => {
             let pull = state.pulls.iter_mut().find(|pull| pull.threads.iter().any(|it| it.id.to_string() == *id))?;
             let thread = pull.thread(id).filter(|thread| thread.anchor.is_some() == (*list == "pulls"))?;

@@ -29,7 +29,7 @@ pub fn answer(state: &mut State, call: &Call) -> Answer {
 fn project(state: &mut State, call: &Call, path: &[&str]) -> Option<Answer> {
     Some(match (call.method.as_str(), path) {
         ("GET", []) => Answer::json(200, json!({"id": 42, "path_with_namespace": "team/tools/app"})),
-        ("GET", ["merge_requests"]) => page(call, state.pulls.iter().rev().map(|pull| listed(call, pull))),
+        ("GET", ["merge_requests"]) => page(call, state.listed(call.query("state")).map(|pull| listed(call, pull))),
         (_, ["merge_requests", number, rest @ ..]) => within(state.pull(number)?, call, rest)?,
         ("GET", ["members", "all", id]) => {
             let person = Person::ALL.into_iter().find(|person| user(*person)["id"].as_u64() == id.parse().ok())?;

@@ -71,6 +71,12 @@ pub struct Anchor {
 }
 
 impl State {
+    /// Newest first. Closed ones are listed only to whoever asks for all.
+    pub fn listed(&self, wanted: Option<String>) -> impl Iterator<Item = &Pull> {
+        let is_all = wanted.as_deref() == Some("all");
+        self.pulls.iter().rev().filter(move |pull| is_all || pull.standing != Standing::Closed)
+    }
+
     pub fn pull(&mut self, number: impl ToString) -> Option<&mut Pull> {
         self.pulls.iter_mut().find(|pull| pull.number.to_string() == number.to_string())
     }

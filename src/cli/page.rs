@@ -2,8 +2,26 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::cli::args::Format;
+use super::args::Format;
 use crate::text::{for_terminal, markdown, one_line};
+
+/// The forms that a report of figures comes in.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum ReportFormat {
+    Text,
+    Markdown,
+    Json,
+}
+
+impl From<ReportFormat> for Format {
+    fn from(format: ReportFormat) -> Self {
+        match format {
+            ReportFormat::Text => Self::Text,
+            ReportFormat::Markdown => Self::Markdown,
+            ReportFormat::Json => Self::Json,
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct Page(pub Vec<Block>);
