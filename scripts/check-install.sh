@@ -20,7 +20,7 @@ git archive HEAD | tar -x -C "$folder/sources/clone"
 )
 (
   cd "$folder/sources"
-  "${install[@]}" --git "file://$PWD/clone" --root "$folder/from-git"
+  "${install[@]}" --git "file://$PWD/clone" magpie-tui --root "$folder/from-git"
   cargo package --quiet --locked --no-verify --manifest-path clone/Cargo.toml --target-dir packed
   echo "The package is $(($(wc -c <"$(echo packed/package/*.crate)") / 1024)) KB."
   tar -xzf packed/package/*.crate
