@@ -1,6 +1,8 @@
 //! The stats screen: a table, and under it the selected row's chart and rates.
 
+mod bar;
 mod chart;
+mod comparison;
 mod detail;
 mod table;
 
@@ -18,7 +20,7 @@ use crate::review::{Member, SeatId};
 /// The borders and the row of headings.
 const TABLE_TRIM: usize = 3;
 const LEAST_CHART_ROWS: usize = 11;
-const MOST_CHART_ROWS: usize = 24;
+const DETAIL_ROWS: usize = 13;
 const LEAST_CHART_COLUMNS: u16 = 30;
 const LEGEND_COLUMN: usize = 11;
 
@@ -48,24 +50,25 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, screen: &StatsScreen, panel: &P
     let mut remarks = remarks(figures, usize::from(area.width).saturating_sub(2), theme);
     let spare = usize::from(area.height).saturating_sub(LEAST_CHART_ROWS);
     let shown = remarks.len().min(spare.min(2).max(spare / 2));
-    let mut charts = take_top(&mut area.clone(), (usize::from(area.height) - shown).min(MOST_CHART_ROWS));
-    take_top(&mut area, charts.height.into());
-    let area = area.inner(Margin::new(1, 0));
-    canvas.rows(area, &remarks);
-    if remarks.len() > area.height.into() && area.height > 0 {
-        let last = remarks.swap_remove(usize::from(area.height) - 1);
+    let mut strip = take_bottom(&mut area, shown).inner(Margin::new(1, 0));
+    canvas.rows(strip, &remarks);
+    if (1..remarks.len()).contains(&shown) {
+        let last = remarks.swap_remove(shown - 1);
         let more = canvas.pointer(Action::Stats(StatsAction::Notes), "more");
-        canvas.row(take_bottom(&mut area.clone(), 1), &spread(last.spans, more, area.width.into()));
+        canvas.row(take_bottom(&mut strip, 1), &spread(last.spans, more, strip.width.into()));
     }
 
-    let Some(row) = screen.rows().get(screen.selected).copied().filter(|_| charts.height > 2) else {
+    let Some(row) = screen.rows().get(screen.selected).copied().filter(|_| area.height > 2) else {
         return;
     };
-    let detail_width = (charts.width * 2 / 5).clamp(40, 56);
-    if let Some(width) = charts.width.checked_sub(detail_width).filter(|width| *width >= LEAST_CHART_COLUMNS) {
-        chart::draw(canvas, take_left(&mut charts, width), row, screen, &figures.calendar);
+    let detail_width = (area.width * 2 / 5).clamp(40, 56);
+    if let Some(width) = area.width.checked_sub(detail_width).filter(|width| *width >= LEAST_CHART_COLUMNS) {
+        chart::draw(canvas, take_left(&mut area, width), row, screen, &figures.calendar);
     }
-    detail::draw(canvas, charts, row, ink_of(row), screen.tally_of(row));
+    if let Some(rows) = usize::from(area.height).checked_sub(DETAIL_ROWS).filter(|rows| *rows > screen.rows().len()) {
+        comparison::draw(canvas, take_bottom(&mut area, rows), screen, ink_of);
+    }
+    detail::draw(canvas, area, row, ink_of(row), screen.tally_of(row));
 }
 
 fn draw_header(canvas: &mut Canvas, area: Rect, screen: &StatsScreen) {
