@@ -85,7 +85,10 @@ impl App {
         let step = match (asking, &mut self.screen) {
             (Asking::SavePath, _) => return vec![self.save(text.into(), false)],
             (Asking::Key, _) => return vec![Effect::Add(Addition::Key(text))],
-            (Asking::Endpoint, _) => return vec![Effect::Add(Addition::Endpoint(text))],
+            (Asking::Endpoint, _) => {
+                self.start.typed_server.clone_from(&text);
+                return vec![Effect::Add(Addition::Endpoint(text))];
+            }
             (Asking::Files, _) => Some(self.start.named_files(text)),
             (Asking::Topic, _) => self.start.named_topic(text),
             (asking @ (Asking::FollowUp | Asking::Description | Asking::Answer(_)), Screen::Review(screen)) => {

@@ -55,6 +55,7 @@ pub struct StartScreen {
     pub typed_files: String,
     pub typed_patch: String,
     typed_topic: String,
+    pub(super) typed_server: String,
     pub pulls: Pulls,
     /// Until the user does something, the selection goes to the first entry that has changes.
     pub(super) is_untouched: bool,
@@ -74,6 +75,7 @@ impl StartScreen {
             typed_files: String::new(),
             typed_patch: String::new(),
             typed_topic: String::new(),
+            typed_server: String::new(),
             pulls: Pulls::default(),
             is_untouched: true,
             known: Known::default(),
@@ -139,7 +141,7 @@ impl StartScreen {
             StartAction::AddEndpoint => {
                 return Some(Step::Open(Overlay::Prompt(
                     Asking::Endpoint,
-                    Field::line("", "http://127.0.0.1:8080/v1"),
+                    Field::line(&self.typed_server, "http://127.0.0.1:8080/v1"),
                 )));
             }
             StartAction::History => return Some(Step::Show(Screen::History)),

@@ -105,6 +105,7 @@ pub enum SessionsAction {
         output: OutputArgs,
     },
     /// Print one's report. Calls no model
+    #[command(alias = "show")]
     Export {
         /// Its id or a start of it [default: the last of this repository]
         id: Option<String>,
@@ -254,7 +255,7 @@ pub struct TargetArgs {
     #[arg(value_name = "PR|URL")]
     pub pull: Option<String>,
     /// All that differs from where the branch left BASE, uncommitted work included
-    #[arg(short, long, value_name = "BASE")]
+    #[arg(short, long, alias = "base", value_name = "BASE")]
     pub branch: Option<Option<String>>,
     /// Uncommitted work: staged, unstaged and new files
     #[arg(short, long)]

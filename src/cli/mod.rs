@@ -41,6 +41,7 @@ use tokio::runtime::Runtime;
 use self::args::{Cli, OutputArgs, ReviewArgs, SessionsAction, Subcommand, TargetArgs};
 use self::exit::UsageError;
 use self::purposes::Errand;
+pub use self::reference::public_commands;
 use crate::app::Parting;
 use crate::config::Dirs;
 use crate::review::Audience;

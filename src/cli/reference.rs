@@ -11,7 +11,7 @@ use super::args::Cli;
 use super::exit::UsageError;
 
 /// Without the hidden commands, which completions would offer.
-fn public_commands() -> Command {
+pub fn public_commands() -> Command {
     let all = Cli::command();
     Command::new(env!("CARGO_PKG_NAME"))
         .version(env!("CARGO_PKG_VERSION"))

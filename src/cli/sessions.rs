@@ -45,12 +45,16 @@ pub fn list(dirs: &Dirs, args: &OutputArgs, only: Option<&str>) -> anyhow::Resul
         Format::Jsonl => rows.for_each(|row| output.json(&row)),
         _ if listings.is_empty() && only.is_some() => output.write("There are none yet.\n"),
         _ if listings.is_empty() => output.write("No sessions yet. Every review makes one.\n"),
-        _ => listings.iter().for_each(|listing| output.write(&line(listing))),
+        _ => {
+            let lines: Vec<_> = listings.iter().map(columns).collect();
+            let width = lines.iter().map(|[_, verdict, _]| verdict.len()).fold(10, usize::max);
+            lines.iter().for_each(|[id, verdict, rest]| output.write(&format!("{id}  {verdict:width$}  {rest}\n")));
+        }
     }
     Ok(output.close()?)
 }
 
-fn line(Listing { id, summary }: &Listing) -> String {
+fn columns(Listing { id, summary }: &Listing) -> [String; 3] {
     let (verdict, rest) = match summary {
         Ok(Summary { repository, title, verdict, findings, undecided, is_held, .. }) => {
             let name = Path::new(repository).file_name().unwrap_or_default().to_string_lossy();
@@ -64,7 +68,7 @@ fn line(Listing { id, summary }: &Listing) -> String {
         }
         Err(error) => ("UNREADABLE".to_owned(), error.to_string()),
     };
-    format!("{}  {verdict:10}  {}\n", one_line(id), one_line(&rest))
+    [one_line(id), verdict, one_line(&rest)]
 }
 
 pub fn export(dirs: &Dirs, id: Option<&str>, args: &OutputArgs) -> anyhow::Result<()> {

@@ -143,7 +143,8 @@ impl<R: BufRead> PatchReader<R> {
         }
         let new_line = self.advance()?.unwrap_or_default();
         // A tab sets off the date in a plain diff, and git ends a name that holds a blank with one.
-        let [old, new] = [old_line, &new_line].map(|line| unquote(line[4..].split('\t').next().unwrap_or_default()));
+        let [old, new] = [old_line, &new_line]
+            .map(|line| unquote(line[4..].split_once('\t').map_or(line[4..].trim_end(), |(path, _)| path)));
         match (old.as_str(), new.as_str()) {
             ("/dev/null", _) => file.edit = FileEdit::Added,
             (_, "/dev/null") => file.edit = FileEdit::Deleted,

@@ -139,9 +139,22 @@ impl<'a> Scratch<'a> {
         excluded: &[ChangedFile],
     ) -> Result<Option<ObjectId>, GitError> {
         self.git("read-tree").args([tree.to_string()]).bytes()?;
-        let apply = self.git("apply").args(["--cached", "--whitespace=nowarn"]).args(undo.then_some("--reverse"));
-        let apply = apply.args(excluded.iter().map(|file| format!("--exclude={}", file.path)));
-        apply.input(patch).answer()?.map(|_| self.write_tree()).transpose()
+        // A line end of Windows may be the file's own, or may have come with saving the patch.
+        let saved = patch.strip_prefix("\u{feff}".as_bytes()).unwrap_or(patch);
+        for strips_returns in [false, true] {
+            let lines = saved.strip_suffix(b"\n").unwrap_or(saved).split(|byte| *byte == b'\n');
+            let lines = lines.map(|line| line.strip_suffix(b"\r").filter(|_| strips_returns).unwrap_or(line));
+            let patch: Vec<_> = lines.flat_map(|line| line.iter().chain(b"\n")).copied().collect();
+            let apply = self.git("apply").args(["--cached", "--whitespace=nowarn"]).args(undo.then_some("--reverse"));
+            let apply = apply.args(excluded.iter().map(|file| format!("--exclude={}", file.path)));
+            if apply.input(&patch).answer()?.is_some() {
+                return self.write_tree().map(Some);
+            }
+            if !saved.contains(&b'\r') {
+                break;
+            }
+        }
+        Ok(None)
     }
 
     fn copy_index(&self) -> io::Result<()> {

@@ -1,5 +1,6 @@
 //! A first seat, from a key or an address that the user types.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use secrecy::SecretString;
@@ -23,7 +24,7 @@ const KEY_STARTS: &[(&str, ProviderKind)] = &[
 pub enum Addition {
     /// `KEY`, or `VENDOR KEY`.
     Key(String),
-    /// `URL`, `URL MODEL` or `URL MODEL KEY`, of an OpenAI-compatible server.
+    /// `URL`, `URL MODEL,…` or `URL MODEL,… KEY`, of an OpenAI-compatible server.
     Endpoint(String),
 }
 
@@ -55,7 +56,7 @@ impl AdditionError {
             }
             Self::BadEndpoint => "Type it whole, such as http://127.0.0.1:8080/v1.".to_owned(),
             Self::Unlisted { .. } | Self::WhichModel { .. } => {
-                "Type the address, then a blank, then the model's name.".to_owned()
+                "After the address and a blank, name the models to seat, with commas between them.".to_owned()
             }
             Self::Config(error) => error.hint(),
         }
@@ -71,10 +72,11 @@ impl Addition {
         };
         let mut draft = ConfigDraft::open(dirs)?;
         draft.set_provider(name, &provider);
-        let models = Registry::new(Default::default());
+        let (models, mut families) = (Registry::new(Default::default()), BTreeSet::new());
         for label in labels {
             let family = label.strip_prefix("server:").map_or_else(|| models.family(&label), family_of);
-            draft.add_seat(&crate::config::SeatConfig::new(&family, &label));
+            let name = if families.insert(family.clone()) { &family } else { label.trim_start_matches("server:") };
+            draft.add_seat(&crate::config::SeatConfig::new(name, &label));
         }
         Ok(draft.save()?)
     }
@@ -97,25 +99,28 @@ fn for_key(typed: &str) -> Result<NewProvider, AdditionError> {
 }
 
 fn for_endpoint(typed: &str) -> Result<NewProvider, AdditionError> {
+    let typed = typed.split(',').map(str::trim).collect::<Vec<_>>().join(",");
     let mut words = typed.split_whitespace();
     let url = words
         .next()
         .filter(|url| url.starts_with("http://") || url.starts_with("https://"))
         .ok_or(AdditionError::BadEndpoint)?;
-    let (model, api_key) = (words.next(), words.next().map(SecretString::from));
+    let (named, api_key) = (words.next(), words.next().map(SecretString::from));
     let provider = ProviderConfig {
         base_url: Some(url.to_owned()),
         api_key,
         ..ProviderConfig::of_kind(ProviderKind::OpenaiCompatible)
     };
-    let models = match model {
-        Some(model) => vec![model.to_owned()],
+    let mut models: Vec<_> = match named {
+        Some(named) => named.split(',').filter(|model| !model.is_empty()).map(String::from).collect(),
         None => models_at("server", &provider, Duration::from_secs(10))
             .map_err(|cause| AdditionError::Unlisted { cause })?,
     };
-    match &models[..] {
-        [model] => Ok(("server", provider, vec![format!("server:{model}")])),
-        [] => Err(AdditionError::Unlisted { cause: "it has none".to_owned() }),
-        several => Err(AdditionError::WhichModel { models: truncate(&several.join(", "), 300).into_owned() }),
+    let mut seen = BTreeSet::new();
+    models.retain(|model| seen.insert(model.clone()));
+    match (models.len(), named) {
+        (0, _) => Err(AdditionError::Unlisted { cause: "it has none".to_owned() }),
+        (2.., None) => Err(AdditionError::WhichModel { models: truncate(&models.join(", "), 300).into_owned() }),
+        _ => Ok(("server", provider, models.iter().map(|model| format!("server:{model}")).collect())),
     }
 }

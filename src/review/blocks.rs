@@ -93,9 +93,9 @@ impl TryFrom<WrittenClaim> for Claim {
             category: written.category,
             path: written.path,
             line: written.line,
+            // Applying it would write the mask over the user's key, or change nothing.
+            fix: written.fix.filter(|fix| !fix.contains(secrets::MASK) && Some(fix) != written.quote.as_ref()),
             quote: written.quote,
-            // Applying it would write the mask over the user's key.
-            fix: written.fix.filter(|fix| !fix.contains(secrets::MASK)),
             question: written.question.unwrap_or(false),
             pre_existing: written.pre_existing.unwrap_or(false),
         })

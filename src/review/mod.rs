@@ -23,6 +23,7 @@ pub mod reproduction;
 mod retries;
 mod sarif;
 pub mod sessions;
+mod soundness;
 mod state;
 pub mod stats;
 mod status;

@@ -59,7 +59,9 @@ impl Precis {
         let mut review = begin(session, &mut records)?;
         // The verdict of any other rests on what was written, and so does the time that a linter took.
         let skips_talk = review.plan.purpose.is_review() && review.survey().is_none() && review.plan.linters.is_empty();
-        while let Some(record) = records.read_with(|line| skim(line, skips_talk)) {
+        while let Some(record) =
+            records.read_with(|line| skim(line, skips_talk).filter(|it| it.iter().all(|it| review.admits(&it.event))))
+        {
             if let Some(record) = record? {
                 clerk.note(&record, &review);
                 review.apply(&record);
@@ -137,13 +139,19 @@ pub(super) fn read(session: &SavedSession) -> Result<Review, SessionError> {
 
 pub(super) fn fold(session: &SavedSession, records: &mut Records<Record>) -> Result<Review, SessionError> {
     let mut review = begin(session, records)?;
-    records.try_for_each(|record| record.map(|record| review.apply(&record)))?;
+    while let Some(record) = next(records, &review) {
+        review.apply(&record?);
+    }
     Ok(review)
+}
+
+fn next(records: &mut Records<Record>, review: &Review) -> Option<Result<Record, SessionError>> {
+    records.read_with(|line| serde_json::from_str(line).ok().filter(|record: &Record| review.admits(&record.event)))
 }
 
 fn begin(session: &SavedSession, records: &mut Records<Record>) -> Result<Review, SessionError> {
     let mut review = Review::default();
-    match records.next().transpose()? {
+    match next(records, &review).transpose()? {
         Some(first @ Record { event: Event::ReviewStarted { .. }, .. }) => review.apply(&first),
         _ => return Err(session.damaged(2)),
     }

@@ -54,6 +54,12 @@ pub fn truncate(text: &str, width: usize) -> Cow<'_, str> {
     Cow::Owned(fitting.chain(["…"]).collect())
 }
 
+/// As [`truncate`], but keeps the end, which is what tells one path from another.
+pub fn truncate_start(text: &str, width: usize) -> String {
+    let reversed = |text: &str| text.graphemes(true).rev().collect::<String>();
+    reversed(&truncate(&reversed(text), width))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -72,6 +78,7 @@ mod tests {
     fn text_is_cut_by_display_width() {
         assert_eq!(truncate(&"文".repeat(70), 6), "文文…");
         assert_eq!(truncate("abc", 3), "abc");
+        assert_eq!(truncate_start("src/文.rs:7", 9), "…/文.rs:7");
         assert_eq!(truncate("abc", 0), "");
     }
 }

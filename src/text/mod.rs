@@ -8,7 +8,7 @@ pub mod markdown;
 pub mod secrets;
 mod words;
 
-pub use clean::{for_terminal, one_line, truncate, without_controls};
+pub use clean::{for_terminal, one_line, truncate, truncate_start, without_controls};
 pub use digest::Digest;
 pub use language::{Language, LanguageKind};
 pub use words::{count, dollars, nearest, root_cause, tokens};

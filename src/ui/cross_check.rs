@@ -10,6 +10,7 @@ use super::theme::{Ink, Theme};
 use super::wrap::{Row, Spans, blanks, clip, fit, spread, width_of, wrap};
 use crate::app::{Action, Pane, ReviewScreen, TriageAction, View};
 use crate::review::{Finding, Member, Review, SeatId, Stance, Status, Triage, Verdict};
+use crate::text::{one_line, truncate_start};
 
 const LONGEST_NAME: usize = 10;
 const STATUS_COLUMN: usize = 10;
@@ -83,7 +84,7 @@ fn columns(review: &Review, room: usize, theme: &Theme) -> Vec<Column> {
     let named = |member| clip(vec![theme.member(member).on(review.plan.name_of(member))], LONGEST_NAME);
     let numbered = |member| match member {
         Member::Seat(SeatId(index)) => vec![theme.member(member).on((index + 1).to_string())],
-        _ => vec![theme.member(member).on("v")],
+        _ => vec![theme.member(member).on(review.plan.name_of(member).chars().take(1).collect::<String>())],
     };
     let headed = |heading: &dyn Fn(Member) -> Spans| {
         let members = marks::checkers(&review.plan).into_iter();
@@ -110,7 +111,11 @@ fn row(
     let status = finding.status();
     right.extend(fit(vec![marks::status_ink(status, theme).on(format!(" {status}"))], STATUS_COLUMN));
     if width >= width_of(&right) + LEAST_TITLE_COLUMN * 5 / 4 + LOCATION_COLUMN {
-        right.splice(0..0, fit(vec![theme.muted.on(finding.lead().location())], LOCATION_COLUMN.max(width / 5)));
+        let cells = LOCATION_COLUMN.max(width / 5);
+        right.splice(
+            0..0,
+            fit(vec![theme.muted.on(truncate_start(&one_line(&finding.lead().location()), cells))], cells),
+        );
     }
     let is_set_aside = status == Status::Refuted || matches!(finding.triage, Triage::Skipped | Triage::Dismissed);
     let ink = if is_set_aside && ink == theme.text { theme.muted } else { ink };

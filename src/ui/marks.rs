@@ -22,7 +22,7 @@ pub fn stance(stance: Stance, theme: &Theme) -> Span<'static> {
 
 /// Those who can raise or check a finding.
 pub fn checkers(plan: &Plan) -> Vec<Member> {
-    plan.members().filter(|member| matches!(*member, Member::Seat(_) | Member::VERIFIER)).collect()
+    plan.workers().filter(|member| matches!(*member, Member::Seat(_) | Member::VERIFIER | Member::Linter(_))).collect()
 }
 
 /// Where one member stands on a finding.

@@ -173,7 +173,7 @@ impl Dialog<'_, '_> {
             ),
             Asking::Endpoint => (
                 "Add a server".to_owned(),
-                "The address of an OpenAI-compatible server. If it has several models, add a blank and the one to seat.",
+                "The address of an OpenAI-compatible server. If it has several models, add a blank and those to seat: one,two.",
             ),
             Asking::Filter => return,
             Asking::Dismissal => {

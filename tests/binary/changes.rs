@@ -353,6 +353,10 @@ fn a_patch_is_reviewed_whether_it_applies_is_applied_or_is_foreign() {
         })
     };
     assert!(is_shown());
+    for text in [&saved_on_windows, patch.trim_end(), &patch.replacen(";\n", ";\r\n", 1)] {
+        scratch.write("../x.patch", text);
+        assert!(!scratch.review(&["--patch", "../x.patch"]).stdout.contains("does not apply"), "{text:?}");
+    }
     scratch.sh("git commit -qam applied");
     assert!(is_shown());
     scratch.sh("git rm -q a.rs && git commit -qm gone");

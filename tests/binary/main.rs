@@ -21,6 +21,7 @@ mod kills;
 mod lent_tools;
 mod limits;
 mod linters;
+mod manual;
 mod mcp;
 mod packaging;
 mod protocols;

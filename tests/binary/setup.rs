@@ -183,6 +183,15 @@ fn with_nothing_found_a_server_can_be_added_on_the_start_screen() {
 }
 
 #[test]
+fn several_models_of_a_server_are_seated_without_typing_its_address_again() {
+    let (scratch, server) = (with_no_config(), server_with(&["qwen3-a", "qwen3-b", "other"]));
+    let mut pty = Pty::spawn(&scratch.command(&[]), 120, 35);
+    pty.wait_for("No agent CLI").send("e").wait_for("Add a server").paste(&server.url).send("\r");
+    pty.wait_for("qwen3-a, qwen3-b, other").send("\re").wait_for("Add a server").paste(" qwen3-a, qwen3-b").send("\r");
+    pty.wait_for("server:qwen3-a").wait_for("server:qwen3-b").wait_for("2 seats");
+}
+
+#[test]
 fn with_nothing_found_a_key_can_be_added_unseen_or_the_demo_watched() {
     let scratch = with_no_config();
     Pty::spawn(&scratch.command(&[]), 120, 35)

@@ -95,6 +95,7 @@ impl Templates {
 
     /// A lens that no prompt is named for is a brief in the user's own words.
     pub(super) fn lens<'a>(&'a self, lens: &'a str) -> &'a str {
-        self.texts.get(&format!("lens-{lens}")).map_or(lens, String::as_str)
+        let named = |name: &str| self.texts.get(&format!("lens-{name}"));
+        named(lens).or_else(|| named(&lens.trim().to_lowercase())).map_or(lens, String::as_str)
     }
 }

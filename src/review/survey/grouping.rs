@@ -89,7 +89,7 @@ impl Proposal {
     /// The error is for the model.
     pub fn read(answer: &str) -> Result<Self, String> {
         let json = markdown::last_code_block(answer).unwrap_or_else(|| answer.to_owned());
-        let start = json.find('{').ok_or("it holds no JSON object")?;
+        let start = json.find('{').ok_or("its reply holds no JSON object")?;
         Self::deserialize(&mut serde_json::Deserializer::from_str(&json[start..])).map_err(|error| error.to_string())
     }
 

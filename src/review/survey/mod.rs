@@ -117,6 +117,15 @@ impl Survey {
         self.features.iter().position(|feature| feature.files.binary_search(&file).is_ok()).map(FeatureId)
     }
 
+    /// Whether all that it points at is among so many files and shards.
+    pub(super) fn fits(&self, files: usize, shards: usize) -> bool {
+        let named = self.features.iter().flat_map(|feature| &feature.files);
+        let features = self.batches.iter().map(|batch| &batch.feature).chain(&self.choice.features);
+        named.chain(self.pieces.iter().flatten().map(|piece| &piece.file)).all(|file| *file < files)
+            && features.into_iter().all(|feature| feature.0 < self.features.len())
+            && self.batches.iter().all(|batch| batch.shards.start <= batch.shards.end && batch.shards.end <= shards)
+    }
+
     /// The files that the choice leaves out, and why.
     pub(super) fn passed_over(&self) -> (impl Iterator<Item = usize>, &'static str) {
         let left = self.feature_ids().filter(|feature| self.is_chosen && !self.choice.features.contains(feature));
