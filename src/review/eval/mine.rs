@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use jiff::SignedDuration;
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::{Case, EvalError, Known, Place};
 use crate::context::is_test;
@@ -15,6 +15,8 @@ use crate::text::{LanguageKind, count, one_line, truncate};
 const MAX_COMMITS: usize = 10_000;
 /// A larger fix mends several things, or redesigns.
 const MAX_FIX_LINES: u32 = 30;
+/// `Final fixes` tells the judge nothing, and seldom mends one fault.
+const MIN_SUBJECT_WORDS: usize = 3;
 const MAX_FAULT_LINES: u32 = 800;
 /// The longer a line has stood, the likelier that the world changed and the line was right.
 const MAX_FAULT_AGE: SignedDuration = SignedDuration::from_hours(24 * 365);
@@ -37,13 +39,13 @@ static CHORE: LazyLock<Regex> = LazyLock::new(|| {
         r"(?ix)\b(typos?|spelling|grammar|wording|docs?|docstrings?|documentation|comments?|readme|changelog|examples?|links?
         |lint\w*|clippy|mypy|pyright|flake8|vet|warnings?|deprecat\w+|style|format(ting)?|indent\w*|whitespace|nits?
         |typing|types?|annotations?|tests?|ci|build|compil\w+|imports?|merge|rebase|conflicts?|review|refactor\w*|revert
-        |versions?|bump\w*|release|checksums?|sha\d+)\b",
+        |versions?|bump\w*|release|checksums?|sha\d+|renam\w+|naming|capitali\w+)\b",
     )
 });
 /// A comment, an import, or punctuation alone.
 static INERT: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"^\s*(//|/\*|\* |# |"""|(pub )?use |import |from \S+ import |#include|\W*$)"#));
-
+static STRING: LazyLock<Regex> = LazyLock::new(|| pattern(r#""(\\.|[^"\\])*""#));
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(r"\w+|\S"));
 
 /// Up to `wanted` cases with bugs, newest fix first, and then up to half as many clean ones. Blocks.
@@ -55,21 +57,26 @@ pub fn mine(repo: &Repo, wanted: usize) -> Result<Vec<Case>, EvalError> {
         Miner { repo, folder: folder.path(), commits: commits.iter().map(|commit| (commit.id, commit)).collect() };
 
     let (mut faults, mut subjects) = (Vec::<(&Commit, Vec<Known>)>::new(), HashSet::new());
+    // A clone may lack some objects. That matters only if it leaves nothing.
+    let mut first_error = None;
     // A fix that was picked onto another branch comes twice.
     let fixes = commits.iter().filter(|commit| is_fix(commit) && subjects.insert((&commit.subject, &commit.body)));
     for fix in fixes {
         if faults.len() == wanted {
             break;
         }
-        if let Some((fault, bug)) = miner.trace(fix)? {
-            match faults.iter_mut().find(|(known, _)| known.id == fault.id) {
+        match miner.trace(fix) {
+            Ok(Some((fault, bug))) => match faults.iter_mut().find(|(known, _)| known.id == fault.id) {
                 Some((_, bugs)) => bugs.push(bug),
                 None => faults.push((fault, vec![bug])),
-            }
+            },
+            Ok(None) => {}
+            Err(error) => first_error = first_error.or(Some(error)),
         }
     }
     let Some(tip) = tip.filter(|_| !faults.is_empty()) else {
-        return Err(EvalError::NothingMined { commits: count(commits.len(), "commit") });
+        let nothing = EvalError::NothingMined { commits: count(commits.len(), "commit") };
+        return Err(first_error.map_or(nothing, EvalError::Git));
     };
 
     let mut clean = Vec::new();
@@ -78,7 +85,7 @@ pub fn mine(repo: &Repo, wanted: usize) -> Result<Vec<Case>, EvalError> {
             break;
         }
         let is_suspect = MENDS.is_match(&commit.subject) || faults.iter().any(|(fault, _)| fault.id == commit.id);
-        if !is_suspect && miner.stands_untouched(commit, tip.id)? {
+        if !is_suspect && miner.stands_untouched(commit, tip.id).unwrap_or(false) {
             clean.push((commit, Vec::new()));
         }
     }
@@ -92,7 +99,14 @@ pub fn mine(repo: &Repo, wanted: usize) -> Result<Vec<Case>, EvalError> {
 }
 
 fn is_fix(commit: &Commit) -> bool {
-    MENDS.is_match(&commit.subject) && !CHORE.is_match(&commit.subject)
+    let subject = &commit.subject;
+    MENDS.is_match(subject) && !CHORE.is_match(subject) && subject.split_whitespace().count() >= MIN_SUBJECT_WORDS
+}
+
+/// A line without its layout, and without the words of any message in it.
+fn workings(line: &DiffLine) -> String {
+    let without_prose = |string: &Captures| if string[0].contains(' ') { String::new() } else { string[0].to_owned() };
+    STRING.replace_all(&line.text, without_prose).split_whitespace().collect()
 }
 
 fn sources(change: &Change) -> impl Iterator<Item = &ChangedFile> {
@@ -130,7 +144,7 @@ impl<'a> Miner<'a> {
         }
         let mut origins = Vec::new();
         for file in sources(&change) {
-            let is_kept = |old: &DiffLine| code(file, LineKind::Added).any(|new| new.text.trim() == old.text.trim());
+            let is_kept = |old: &DiffLine| code(file, LineKind::Added).any(|new| workings(new) == workings(old));
             let lines: Vec<_> = code(file, LineKind::Removed).filter(|old| !is_kept(old)).map(|old| old.old).collect();
             if !lines.is_empty() {
                 origins.extend(self.repo.blame(parent, file.old_path(), &lines)?);
@@ -175,9 +189,11 @@ impl<'a> Miner<'a> {
 /// Blame also names a commit that renamed or reshaped a faulty line. Then what the fix takes out was there before it.
 fn only_carried_on(blamed: &ChangedFile, fix: &Change) -> bool {
     let in_fix = |kind| neighbours(sources(fix).flat_map(move |file| code(file, kind)));
-    let (taken_out, older) =
-        (&in_fix(LineKind::Removed) - &in_fix(LineKind::Added), neighbours(code(blamed, LineKind::Removed)));
-    !taken_out.is_empty() && 2 * taken_out.intersection(&older).count() >= taken_out.len()
+    let replaced = in_fix(LineKind::Removed);
+    let taken_out = &replaced - &in_fix(LineKind::Added);
+    // A fix may only add to a line.
+    let suspects = if taken_out.is_empty() { replaced } else { taken_out };
+    2 * suspects.intersection(&neighbours(code(blamed, LineKind::Removed))).count() >= suspects.len()
 }
 
 /// Each two tokens that stand side by side.

@@ -20,6 +20,10 @@ fn a_fix_is_traced_to_the_commit_that_brought_its_fault_and_to_no_other() {
         ("start..,", "start..end,", "Fix the end of the slice"),
         ("load(20)", "greet(\"helo\")", "Greet"),
         ("helo", "hello", "Fix a typo"),
+        ("load(25)", "say(\"not not done\")", "Say so"),
+        ("not not", "not", "Fix the double negative"),
+        ("load(27)", "sign(file)", "Sign"),
+        ("sign(file)", "seal(it)", "Final fixes"),
         ("load(30)", "search(text)", "Search"),
         ("search(text)", "find(literal)", "Add --fixed-strings"),
     ] {
@@ -30,6 +34,9 @@ fn a_fix_is_traced_to_the_commit_that_brought_its_fault_and_to_no_other() {
     let fault = commit(2021, "Share the total");
     scratch.replace("a.rs", "divide(total, 0)", "divide(total, people)");
     commit(2021, "Fix a crash when sharing");
+    scratch.write("lost.rs", "let lost = true;\n");
+    commit(2021, "Fix what this clone lacks");
+    scratch.sh("rm -f .git/objects/$(git rev-parse HEAD:lost.rs | sed 's,..,&/,')");
 
     assert_eq!(scratch.run(&["eval", "--mine", "-o", "../cases.toml"]).code, Some(0));
     let written = scratch.sh("cat ../cases.toml");
