@@ -19,6 +19,10 @@ impl PathPatterns {
         Ok(Self(builder.build()?, written))
     }
 
+    pub fn written(&self) -> &[String] {
+        &self.1
+    }
+
     pub fn matches(&self, path: &str) -> bool {
         self.0.matched_path_or_any_parents(path.trim_start_matches('/'), false).is_ignore()
     }

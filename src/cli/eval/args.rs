@@ -36,6 +36,18 @@ pub struct EvalArgs {
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub take: u32,
 
+    #[command(flatten)]
+    pub cost: CostArgs,
+    /// Start without asking, even if the run is large or goes to providers that were discovered
+    #[arg(short, long, help_heading = "Cost")]
+    pub yes: bool,
+
+    #[command(flatten)]
+    pub result: ResultArgs,
+}
+
+#[derive(clap::Args)]
+pub struct CostArgs {
     /// Print the plan and its estimate, and call no model
     #[arg(long, help_heading = "Cost")]
     pub plan_only: bool,
@@ -45,12 +57,6 @@ pub struct EvalArgs {
     /// The same, in tokens
     #[arg(long, value_name = "N", help_heading = "Cost")]
     pub max_tokens: Option<NonZeroU64>,
-    /// Start without asking, even if the run is large or goes to providers that were discovered
-    #[arg(short, long, help_heading = "Cost")]
-    pub yes: bool,
-
-    #[command(flatten)]
-    pub result: ResultArgs,
 }
 
 #[derive(clap::Args)]

@@ -10,7 +10,7 @@ use serde::Serialize;
 use tokio::runtime::Runtime;
 use tokio_util::sync::CancellationToken;
 
-pub use self::args::{EvalArgs, ResultArgs};
+pub use self::args::{CostArgs, EvalArgs, ResultArgs};
 use super::args::{Cli, Format};
 use super::exit::UsageError;
 use super::output::Output;
@@ -54,14 +54,14 @@ pub fn run(cli: &Cli, args: &EvalArgs, dirs: Dirs, runtime: &Runtime) -> anyhow:
     let (settings, panels) = (&variants[0].launch.settings, variants.len());
     let options = Options {
         judge: args.judge.clone(),
-        budget: args.budget.or(settings.budget),
-        max_tokens: args.max_tokens.or(settings.max_tokens),
+        budget: args.cost.budget.or(settings.budget),
+        max_tokens: args.cost.max_tokens.or(settings.max_tokens),
         take: args.take,
         ..Options::default()
     };
     let evaluation = Evaluation::plan(cases, variants, &options, &mut tell)?;
     let outlook = &evaluation.outlook;
-    if args.plan_only {
+    if args.cost.plan_only {
         return print_plan(&evaluation, args);
     }
     if !outlook.new_recipients.is_empty() && !args.yes {

@@ -1,11 +1,10 @@
-use std::num::NonZeroU64;
-
-use crate::cli::eval::ResultArgs;
+use crate::cli::eval::{CostArgs, ResultArgs};
 use crate::config::Depth;
 use crate::review::eval::MIN_CASES;
 
 #[derive(clap::Args)]
-#[command(after_help = "Exit codes: 0 done or too few to tell, 2 wrong call or set-up, 3 a trial is incomplete")]
+#[command(after_help = "Without --budget or --max-tokens, a terminal asks for a limit.\n\
+                        Exit codes: 0 done or too few to tell, 2 wrong call or set-up, 3 a trial is incomplete")]
 pub struct TuneArgs {
     /// Read the findings of so many days
     #[arg(long, value_name = "N", default_value_t = 7, value_parser = clap::value_parser!(u16).range(1..))]
@@ -26,15 +25,8 @@ pub struct TuneArgs {
     #[arg(long, value_name = "N", requires = "report", conflicts_with_all = ["format", "output"])]
     pub accept: Option<usize>,
 
-    /// Print the plan and its estimate, and call no model
-    #[arg(long, help_heading = "Cost")]
-    pub plan_only: bool,
-    /// Make no request that would take the whole cost past this. Without a limit, a terminal asks for one
-    #[arg(long, value_name = "USD", help_heading = "Cost")]
-    pub budget: Option<f64>,
-    /// The same, in tokens
-    #[arg(long, value_name = "N", help_heading = "Cost")]
-    pub max_tokens: Option<NonZeroU64>,
+    #[command(flatten)]
+    pub cost: CostArgs,
     /// Agree to providers that were discovered. It accepts no budget and no edit
     #[arg(short, long, help_heading = "Cost")]
     pub yes: bool,

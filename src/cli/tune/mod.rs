@@ -47,7 +47,7 @@ pub fn run(cli: &Cli, args: &TuneArgs, dirs: Dirs, runtime: &Runtime) -> anyhow:
     let mut launch = Launch::new(repo.clone(), config, dirs.clone(), runtime.handle().clone());
     (launch.audience, launch.settings.depth) = (super::unattended(), args.depth.unwrap_or(launch.settings.depth));
     let tuning = Tuning::plan(launch, evidence, args.judge.clone(), args.limit.into())?;
-    if args.plan_only {
+    if args.cost.plan_only {
         return print_plan(&tuning, &census, args);
     }
     let Some(limit) = accepted_limit(&tuning, &census, args)? else {
@@ -74,7 +74,7 @@ fn can_ask(args: &TuneArgs) -> bool {
 /// `None` if the user declines.
 fn accepted_limit(tuning: &Tuning, census: &Census, args: &TuneArgs) -> anyhow::Result<Option<Limit>> {
     let outlook = &tuning.outlook;
-    let given = Limit { usd: args.budget, tokens: args.max_tokens };
+    let given = Limit { usd: args.cost.budget, tokens: args.cost.max_tokens };
     let (is_given, (proposed, amount, option)) = (given.usd.is_some() || given.tokens.is_some(), proposal(outlook));
     let recipients: Vec<_> = outlook.new_recipients.iter().filter(|_| !args.yes).cloned().collect();
     let needs_budget = !is_given && outlook.runs > 0;

@@ -48,8 +48,11 @@ pub fn question<'a>(settings: &RepoConfig, other_rules: &str, findings: impl Ite
         json(&Line { id: id_of(place), change, outcome, reason, severity, path, code, says })
     };
     let guidance = settings.guidance.as_deref().unwrap_or_default().replace("\r\n", "\n");
-    let risks: Vec<_> =
-        settings.risks.iter().map(|risk| format!("{}: {}", json(&risk.paths), json(&risk.questions))).collect();
+    let risks: Vec<_> = settings
+        .risks
+        .iter()
+        .map(|risk| format!("{}: {}", json(&risk.paths.written()), json(&risk.questions)))
+        .collect();
     paragraphs([
         &format!("The guidance, as a JSON string\n{}", json(&truncate(&secrets::mask(guidance.trim()), MAX_GUIDANCE))),
         &labelled("Risk paths and their questions", &secrets::mask(&risks.join("\n"))),

@@ -51,11 +51,12 @@ impl Edit {
                 });
                 set_guidance(&mut wanted, &(guidance + &addition), body, &document, in_place)
             }
+            Self::Reword { old, text } if text.contains(old) && guidance.contains(text) => {
+                return Err("the guidance says that already".to_owned());
+            }
             Self::Reword { old, text } => {
-                if old.is_empty() || old == text || guidance.matches(old).count() != 1 {
-                    return Err(
-                        "`old` must be a passage that the guidance holds exactly once, and must change".to_owned()
-                    );
+                if old.is_empty() || guidance.matches(old).count() != 1 {
+                    return Err("`old` must be a passage that the guidance holds exactly once".to_owned());
                 }
                 let written = with_line_ends_of(body, old);
                 let start = span.and_then(|span| Some(span.start + body[span].find(&written)?));
@@ -199,6 +200,8 @@ mod tests {
             "# Flag all.\nguidance = \"Be brief. Say \\\"no\\\".\"  # ours\n"
         );
         assert!(["Flag none.", "l", ""].iter().all(|old| reword(old).apply(file).is_err()));
+        let extend = Edit::Reword { old: "Be brief.".to_owned(), text: "Be brief. Be kind.".to_owned() };
+        assert!(extend.apply(&extend.apply(file).unwrap()).is_err());
     }
 
     #[test]

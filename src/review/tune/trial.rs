@@ -160,8 +160,8 @@ mod tests {
     use super::is_beyond_chance;
 
     #[test]
-    fn the_sign_test_has_the_critical_values_of_the_tables() {
-        for (better, worse) in [(6, 0), (8, 1), (10, 2), (15, 5), (61, 39)] {
+    fn the_sign_test_turns_where_the_exact_binomial_sum_passes_one_in_twenty() {
+        for (better, worse) in [(6, 0), (8, 1), (10, 2), (15, 5), (60, 39)] {
             assert!(is_beyond_chance(better, worse) && is_beyond_chance(worse, better), "{better} to {worse}");
             assert!(!is_beyond_chance(better - 1, worse), "{} to {worse}", better - 1);
         }
