@@ -33,22 +33,16 @@ mod unix {
     const SESSIONS: usize = 2_000;
     const RUNS: usize = 5;
     const FILES: usize = 8;
-    const FAULTS: [&str; 7] = [
-        "Overflow wraps the total",
-        "A closed file is read",
-        "The cursor skips a row",
-        "Tenants share one cache entry",
-        "Backoff never resets",
-        "Dates lose their zone",
-        "Cancelling leaves the lease held",
-    ];
+    const FINDINGS: usize = 7;
 
     /// Each of three seats writes 2 kB a turn, and raises one fault that all see and two of its own.
     fn answer(request: &Request) -> Reply {
         let quote = |file| format!("let item20 = store{file}.load(20);");
         let blocks: String = if request.is_reading() {
             let own = 1 + 2 * usize::from(request.model().as_bytes()[5] - b'a');
-            [0, own, own + 1].map(|n| finding("P1", &format!("copy/m{n}.rs"), &quote(n), FAULTS[n])).concat()
+            [0, own, own + 1]
+                .map(|n| finding("P1", &format!("copy/m{n}.rs"), &quote(n), "The wrong row is loaded"))
+                .concat()
         } else {
             let stance = |id: &str| if id == "F7" { "refute" } else { "confirm" };
             request.candidates().iter().map(|id| check(id, stance(id), &quote(0))).collect()
@@ -94,7 +88,7 @@ mod unix {
     }
 
     fn opening(what: &str, scratch: &Scratch, prepare: impl Fn()) {
-        let whole = format!("{SESSIONS} reviews · {} findings", SESSIONS * FAULTS.len());
+        let whole = format!("{SESSIONS} reviews · {} findings", SESSIONS * FINDINGS);
         report(&format!("{what}, headless"), || {
             prepare();
             let (started, printed) = (Instant::now(), scratch.run(&["stats"]).stdout);
@@ -115,7 +109,7 @@ mod unix {
         let scratch = Scratch::new();
         let dirs = Dirs::under(&scratch.home.join("magpie"));
         let bytes = fill(&scratch, &dirs);
-        println!("{SESSIONS} sessions of {} kB, with {} findings each", bytes / 1000, FAULTS.len());
+        println!("{SESSIONS} sessions of {} kB, with {} findings each", bytes / 1000, FINDINGS);
         let drop_index = || _ = fs::remove_dir_all(dirs.cache.join("index"));
         opening("no index and no summaries, as after an upgrade", &scratch, drop_index);
         SavedSession::all(&dirs.sessions()).iter().for_each(sessions::sum_up);
