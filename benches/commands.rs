@@ -142,6 +142,9 @@ fn tools(scratch: &Scratch, file: &str) {
     ]
     .into_iter()
     .for_each(time);
+    report("git grep, for what is in no file", || {
+        timed(|| drop(scratch.sh("git grep 'in_no_file_[0-9]' HEAD || true")))
+    });
 }
 
 fn dashboard(scratch: &Scratch) {
@@ -180,7 +183,7 @@ fn over_mcp(scratch: &Scratch) {
     });
 }
 
-fn through_the_bot(source: &str) {
+fn through_the_bot(source: &str, file: &str) {
     let stage = Stage::new(Kind::Gitlab);
     stage.author.sh(&format!("git fetch -q '{source}' HEAD:source && git checkout -q source~"));
     stage.host.push(&stage.author, "main", false);
@@ -197,7 +200,7 @@ fn through_the_bot(source: &str) {
     let mut jobs = 1;
     report("a job after a push", || {
         jobs += 1;
-        stage.author.write("pushed.rs", format!("let pushes = {jobs};\n"));
+        stage.author.sh(&format!("echo {jobs} >> '{file}'"));
         stage.push();
         job(jobs, Action::Pushed)
     });
@@ -215,7 +218,7 @@ fn main() {
         ("tools", &|| tools(&scratch, &file)),
         ("dashboard", &|| dashboard(&scratch)),
         ("mcp", &|| over_mcp(&scratch)),
-        ("bot", &|| through_the_bot(&source)),
+        ("bot", &|| through_the_bot(&source, &file)),
     ];
     let named: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     for (name, run) in groups.into_iter().filter(|(name, _)| named.is_empty() || named.iter().any(|it| it == name)) {

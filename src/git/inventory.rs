@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::objects::Objects;
 use super::screen::{Screen, says_generated};
+use super::sweep::sweep;
 use super::{ChangedFile, FileEdit, GitError, ObjectId, Omission, TreeFile};
 use crate::config::PathPatterns;
 use crate::text::count;
@@ -56,12 +57,8 @@ impl<'a> Inventory<'a> {
         listed.retain(|file| paths.iter().any(|path| is_under(&file.path, path)));
         check_file_count(listed.len())?;
         let (mut files, mut lines) = (BTreeMap::new(), 0);
-        for entry in listed {
-            let mut file = ChangedFile { path: entry.path.clone(), edit: FileEdit::Added, ..ChangedFile::default() };
-            file.omission = match self.by_name(&entry, &file) {
-                None => self.measure(entry.id, &mut file)?,
-                omission => omission,
-            };
+        for (file, entry) in sweep(listed, |entry| self.describe(entry)) {
+            let file = file?;
             lines += u64::from(file.added);
             if lines > MAX_LINES {
                 return Err(GitError::RepositoryTooLarge { limit: "10,000,000 lines" });
@@ -69,6 +66,15 @@ impl<'a> Inventory<'a> {
             files.insert(entry.path, file);
         }
         Ok(files)
+    }
+
+    fn describe(&self, entry: &TreeFile) -> Result<ChangedFile, GitError> {
+        let mut file = ChangedFile { path: entry.path.clone(), edit: FileEdit::Added, ..ChangedFile::default() };
+        file.omission = match self.by_name(entry, &file) {
+            None => self.measure(entry.id, &mut file)?,
+            omission => omission,
+        };
+        Ok(file)
     }
 
     fn by_name(&self, entry: &TreeFile, file: &ChangedFile) -> Option<Omission> {

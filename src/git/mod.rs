@@ -29,6 +29,7 @@ mod scratch;
 mod screen;
 mod snapshot;
 mod status;
+mod sweep;
 mod target;
 
 pub use blame::Origin;

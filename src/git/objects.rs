@@ -1,7 +1,7 @@
 //! Reads commits, trees and blobs.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use git2::{ErrorCode, ObjectFormat, Odb, Oid, Repository, TreeWalkMode, TreeWalkResult};
@@ -54,16 +54,31 @@ pub(super) const LINK_MODE: u32 = 0o120000;
 /// The repository's objects together with those that a review wrote for itself.
 pub(super) struct Objects {
     repo: Repo,
+    own: PathBuf,
     database: Mutex<Repository>,
+    /// Those that no thread is using. Each reads one blob at a time.
+    readers: Mutex<Vec<Odb<'static>>>,
+}
+
+fn open_database(repo: &Repo, own: &Path) -> Result<Odb<'static>, git2::Error> {
+    let odb = Odb::new_ext(repo.format)?;
+    [own, &repo.objects].iter().try_for_each(|folder| odb.add_disk_alternate(&folder.to_string_lossy()))?;
+    Ok(odb)
 }
 
 impl Objects {
     pub fn open(repo: &Repo, own: &Path) -> Result<Self, GitError> {
-        let odb = Odb::new_ext(repo.format)?;
-        for folder in [own, &repo.objects] {
-            odb.add_disk_alternate(&folder.to_string_lossy())?;
-        }
-        Ok(Self { repo: repo.clone(), database: Mutex::new(Repository::from_odb(odb)?) })
+        let database = Mutex::new(Repository::from_odb(open_database(repo, own)?)?);
+        Ok(Self { repo: repo.clone(), own: own.to_owned(), database, readers: Mutex::default() })
+    }
+
+    fn with_reader<T>(&self, read: impl FnOnce(&Odb) -> Result<T, git2::Error>) -> Result<T, GitError> {
+        let readers = || self.readers.lock().unwrap_or_else(PoisonError::into_inner);
+        let idle = readers().pop();
+        let reader = idle.map_or_else(|| open_database(&self.repo, &self.own), Ok)?;
+        let result = read(&reader);
+        readers().push(reader);
+        Ok(result?)
     }
 
     fn database(&self) -> MutexGuard<'_, Repository> {
@@ -85,7 +100,7 @@ impl Objects {
     }
 
     pub fn has(&self, id: ObjectId) -> bool {
-        self.database().odb().is_ok_and(|odb| odb.exists(id.0))
+        self.with_reader(|odb| Ok(odb.exists(id.0))).unwrap_or(false)
     }
 
     /// The id and mode of what a tree holds at `path`.
@@ -121,11 +136,11 @@ impl Objects {
     }
 
     pub fn size(&self, blob: ObjectId) -> Result<u64, GitError> {
-        Ok(self.database().odb()?.read_header(blob.0)?.0 as u64)
+        self.with_reader(|odb| Ok(odb.read_header(blob.0)?.0 as u64))
     }
 
     pub fn bytes(&self, blob: ObjectId) -> Result<Vec<u8>, GitError> {
-        Ok(self.database().odb()?.read(blob.0)?.data().to_vec())
+        self.with_reader(|odb| Ok(odb.read(blob.0)?.data().to_vec()))
     }
 
     /// A blob's size, and enough to tell whether it is text. A huge one is not loaded just for that, and passes for binary.

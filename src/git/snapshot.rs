@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use super::objects::{LINK_MODE, Objects, SUBMODULE_MODE, is_binary, is_missing};
 use super::screen::{Screen, Withheld};
+use super::sweep::sweep;
 use super::{AddedKey, DiffLine, GitError, LineKind, MAX_FILE_BYTES, ObjectId, Repo, Side};
 use crate::config::RepoConfig;
 use crate::text::secrets;
@@ -174,18 +175,18 @@ impl Snapshot {
     pub fn scan<'a>(
         &self,
         files: impl IntoIterator<Item = &'a TreeFile>,
-        is_wanted: impl Fn(&[u8]) -> bool,
+        is_wanted: impl Fn(&[u8]) -> bool + Sync,
         mut visit: impl FnMut(&'a TreeFile, &str) -> ControlFlow<()>,
     ) -> Vec<(&'a TreeFile, Unreadable)> {
+        let read = |file: &&TreeFile| match self.hidden.get(&file.path) {
+            Some(reason) => Err(reason.clone()),
+            None if file.is_submodule => Err(Unreadable::Submodule(file.path.clone())),
+            None => self.text_bytes(file.id).map(|bytes| is_wanted(&bytes).then_some(bytes)),
+        };
         let mut passed_over = Vec::new();
-        for file in files {
-            let content = match self.hidden.get(&file.path) {
-                Some(reason) => Err(reason.clone()),
-                None if file.is_submodule => Err(Unreadable::Submodule(file.path.clone())),
-                None => self.text_bytes(file.id),
-            };
+        for (content, file) in sweep(files, read) {
             match content {
-                Ok(bytes) if is_wanted(&bytes) && visit(file, &masked(&bytes)).is_break() => break,
+                Ok(Some(bytes)) if visit(file, &masked(&bytes)).is_break() => break,
                 Ok(_) | Err(Unreadable::Binary) => {}
                 Err(reason) => passed_over.push((file, reason)),
             }

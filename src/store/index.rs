@@ -3,9 +3,9 @@
 //! A session also leaves its own entry beside its events, so that even then few have to be read.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::SystemTime;
 
+use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +15,6 @@ use crate::config::Dirs;
 use crate::text::Digest;
 
 const ENTRY: &str = "summary.json";
-const MOST_READERS: usize = 8;
 
 pub struct Index {
     cache: Cache,
@@ -102,7 +101,7 @@ impl Index {
             }
         }
         let unchanged = entries.len();
-        entries.extend(on_every_core(&changed, |&place| {
+        entries.par_extend(changed.into_par_iter().map(|place| {
             let session = &sessions[place];
             (place, self.entry_left_by(session).map_or_else(|| Entry::of(session, &summarize), Ok))
         }));
@@ -121,19 +120,4 @@ impl Index {
         entries.retain(|id, _| ids.contains(id));
         self.cache.put(&self.key, &(&self.version, entries));
     }
-}
-
-/// In no particular order.
-fn on_every_core<In: Sync, Out: Send>(jobs: &[In], work: impl Fn(&In) -> Out + Sync) -> Vec<Out> {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_READERS).min(jobs.len());
-    let next = AtomicUsize::new(0);
-    let drain = || std::iter::from_fn(|| jobs.get(next.fetch_add(1, Ordering::Relaxed))).map(&work).collect::<Vec<_>>();
-    std::thread::scope(|scope| {
-        let helpers: Vec<_> = (1..cores).map(|_| scope.spawn(drain)).collect();
-        let mut done = drain();
-        for helper in helpers {
-            done.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
-        done
-    })
 }
