@@ -56,5 +56,9 @@ jobs:
   not-reviewed:
     if: github.event.pull_request.head.repo.full_name != github.repository
     runs-on: ubuntu-latest
+    # A pass would make the pull request look reviewed. This marks it, and fails nothing else.
+    continue-on-error: true
     steps:
-      - run: echo "::warning::Not reviewed, since a job for a fork gets no keys. A maintainer can run 'magpie-tui review NUMBER'."
+      - run: |
+          echo "::warning::Not reviewed, since a job for a fork gets no keys. A maintainer can run 'magpie-tui review NUMBER'."
+          exit 1

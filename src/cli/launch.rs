@@ -106,7 +106,7 @@ fn serve(config: &mut Config, model: &str, url: &str) -> String {
         .split_once(':')
         .and_then(|(name, id)| Some((ProviderKind::built_in(name).filter(|kind| !kind.is_agent())?, id)));
     let (name, kind, id) =
-        stated.map_or((SERVER, ProviderKind::OpenaiCompatible, model), |(kind, id)| (kind.name(), kind, id));
+        stated.map_or((SERVER, ProviderKind::likeliest_at(url), model), |(kind, id)| (kind.name(), kind, id));
     config.providers.insert(name.to_owned(), ProviderConfig::at(url, kind));
     format!("{name}:{id}")
 }

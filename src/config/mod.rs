@@ -26,7 +26,7 @@ pub use forge::{ForgeConfig, ForgeKind};
 pub use layered::{load_over, parse_over};
 pub use magpie::convert_magpie;
 pub use patterns::PathPatterns;
-pub use provider::{ApiKey, Confine, KeyStyle, ProviderConfig, ProviderKind};
+pub use provider::{ApiKey, Confine, KeyStyle, OLLAMA_PORT, ProviderConfig, ProviderKind};
 pub use repo::{REPO_CONFIG, RepoConfig, Risk};
 pub use sandbox::SandboxConfig;
 pub use settings::{ContextSettings, Depth, Notify, Settings};

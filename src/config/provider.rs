@@ -6,10 +6,12 @@ use std::path::PathBuf;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 
+pub const OLLAMA_PORT: u16 = 11434;
+
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ProviderConfig {
-    /// Settled when the config is read, from `stated_kind` or else the entry's name.
+    /// Settled when the config is read, from `stated_kind` or else the entry's name or address.
     #[serde(skip)]
     pub kind: ProviderKind,
     #[serde(rename = "kind")]
@@ -163,6 +165,12 @@ impl ProviderKind {
         ("ollama", Self::Ollama),
         ("mock", Self::Mock),
     ];
+
+    /// For a server whose kind nobody has stated. Only on its own route can Ollama be told not to cut a prompt in silence.
+    pub fn likeliest_at(base_url: &str) -> Self {
+        let is_ollama = reqwest::Url::parse(base_url.trim()).is_ok_and(|url| url.port() == Some(OLLAMA_PORT));
+        if is_ollama { Self::Ollama } else { Self::OpenaiCompatible }
+    }
 
     pub fn built_in(name: &str) -> Option<Self> {
         Self::BUILT_IN.into_iter().find(|(own, _)| *own == name).map(|(_, kind)| kind)

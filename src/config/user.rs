@@ -128,7 +128,8 @@ impl Config {
     pub fn parse(file: &str, text: &str) -> Result<Self, ConfigError> {
         let mut config: Self = parse_toml(file, text, variables::expand_table)?;
         for (name, provider) in &mut config.providers {
-            provider.kind = provider.stated_kind.or(ProviderKind::built_in(name)).unwrap_or_default();
+            let likeliest = provider.base_url.as_deref().map(ProviderKind::likeliest_at);
+            provider.kind = provider.stated_kind.or(ProviderKind::built_in(name)).or(likeliest).unwrap_or_default();
         }
         let tools = config.tools.iter().map(|(name, tool)| (name, tool.check()));
         for (name, is_sound) in tools.chain(config.mcp_servers.keys().map(|name| (name, Ok(())))) {

@@ -109,7 +109,7 @@ fn for_endpoint(typed: &str) -> Result<NewProvider, AdditionError> {
     let provider = ProviderConfig {
         base_url: Some(url.to_owned()),
         api_key,
-        ..ProviderConfig::of_kind(ProviderKind::OpenaiCompatible)
+        ..ProviderConfig::of_kind(ProviderKind::likeliest_at(url))
     };
     let mut models: Vec<_> = match named {
         Some(named) => named.split(',').filter(|model| !model.is_empty()).map(String::from).collect(),

@@ -4,9 +4,7 @@ use reqwest::Url;
 
 use super::ApiError;
 use super::preset::{Preset, dated_azure_version};
-use crate::config::{ProviderConfig, ProviderKind};
-
-pub(super) const OLLAMA_PORT: u16 = 11434;
+use crate::config::{OLLAMA_PORT, ProviderConfig, ProviderKind};
 
 /// People paste these along with the address.
 const ROUTES: [&[&str]; 5] =

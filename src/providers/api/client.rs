@@ -8,7 +8,6 @@ use reqwest::Response;
 use serde_json::value::RawValue;
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::address::OLLAMA_PORT;
 use super::complaint::Complaint;
 use super::draft::Draft;
 use super::endpoint::Endpoint;
@@ -16,6 +15,7 @@ use super::features::{Feature, Features, Refusals};
 use super::frames::Flow;
 use super::protocol::{Decoder, Protocol};
 use super::truncation;
+use crate::config::OLLAMA_PORT;
 use crate::providers::{Delta, Provider, ProviderError, Reply, Request};
 use crate::text::Digest;
 

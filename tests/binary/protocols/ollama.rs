@@ -28,6 +28,15 @@ fn assert_overflowed(outcome: &Outcome) {
 }
 
 #[test]
+fn a_server_on_ollamas_port_is_taken_for_one_unless_its_kind_is_stated() {
+    use magpie_tui::config::{Config, ProviderKind};
+    let kind = |entry: &str| Config::parse("", &format!("[providers.lab]\n{entry}")).unwrap().providers["lab"].kind;
+    assert_eq!(kind("base_url = 'http://lab:11434/v1'"), ProviderKind::Ollama);
+    assert_eq!(kind("base_url = 'http://lab:11434/v1'\nkind = 'openai-compatible'"), ProviderKind::OpenaiCompatible);
+    assert_eq!(kind("base_url = 'http://lab:8080/v1'"), ProviderKind::OpenaiCompatible);
+}
+
+#[test]
 fn ollama_is_told_not_to_cut_and_gets_a_context_that_holds_the_prompt() {
     let server = serve(&[Api::Ollama.says("<done/>")]);
     for (files, facts, context) in [(1, "", 16_384), (4, "", 32_768), (1, "[models.m]\ncontext_tokens = 12000", 12_000)]
