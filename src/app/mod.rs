@@ -12,6 +12,7 @@ mod effect;
 mod features;
 mod field;
 mod filter;
+mod fuzzy;
 mod history;
 mod input;
 mod keymap;

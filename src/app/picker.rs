@@ -3,11 +3,10 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use fuzzy_matcher::FuzzyMatcher;
-use fuzzy_matcher::skim::SkimMatcherV2;
 use jiff::Timestamp;
 
 use super::field::Edit;
+use super::fuzzy::Fuzzy;
 use super::{Field, Motion, Survey};
 use crate::forge::ListedPull;
 use crate::git::ObjectId;
@@ -40,15 +39,11 @@ pub enum Detail {
 
 impl Choice {
     /// A pull request is also found by its branch and its author.
-    fn score(&self, word: &str, matcher: &SkimMatcherV2) -> Option<i64> {
-        let others = match &self.detail {
-            Detail::Pull { pull, .. } => &[&pull.head_branch, &pull.author][..],
-            _ => &[],
-        };
-        std::iter::once(&self.label)
-            .chain(others.iter().copied())
-            .filter_map(|text| matcher.fuzzy_match(text, word))
-            .max()
+    fn score(&self, fuzzy: &mut Fuzzy) -> Option<u32> {
+        match &self.detail {
+            Detail::Pull { pull, .. } => fuzzy.score(&[&self.label, &pull.head_branch, &pull.author]),
+            _ => fuzzy.score(&[&self.label]),
+        }
     }
 }
 
@@ -96,17 +91,18 @@ impl Picker {
     }
 
     fn filter(&mut self) {
-        let (query, matcher) = (self.query.text(), SkimMatcherV2::default());
+        let query = self.query.text();
+        let mut fuzzy = Fuzzy::new(&query);
         // A range, a number or an address could match some title by chance, and the wrong change would be reviewed.
         let number = query.trim_start_matches(['#', '!']);
         let is_literal = match self.picking {
             Picking::Base | Picking::Commit => query.contains(".."),
             Picking::Pull => number.parse::<u64>().is_ok() || query.contains("://") || query.contains("/pull"),
         };
-        let score = |choice: &Choice| match choice.label == query {
+        let mut score = |choice: &Choice| match choice.label == query {
             _ if is_literal => (choice.revision == number).then_some(0),
-            true => Some(i64::MAX),
-            false => query.split_whitespace().map(|word| choice.score(word, &matcher)).sum(),
+            true => Some(u32::MAX),
+            false => choice.score(&mut fuzzy),
         };
         let choices = self.choices.iter().flatten().enumerate();
         let mut scored: Vec<_> = choices.filter_map(|(place, choice)| Some((Reverse(score(choice)?), place))).collect();
@@ -132,9 +128,7 @@ impl Picker {
 
     /// The places, in characters, of the letters that the query matched.
     pub fn lit_letters(&self, choice: &Choice) -> Vec<usize> {
-        let (query, matcher) = (self.query.text(), SkimMatcherV2::default());
-        let matched = query.split_whitespace().filter_map(|word| matcher.fuzzy_indices(&choice.label, word));
-        matched.flat_map(|(_, letters)| letters).collect()
+        Fuzzy::new(&self.query.text()).places(&choice.label)
     }
 
     /// The selected row or, when nothing matches, what was typed: git knows tags and ranges that are not listed.
