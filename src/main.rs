@@ -1,5 +1,5 @@
 fn main() -> std::process::ExitCode {
-    // Git itself does not hash each object that it reads, and that would take half the time of a search.
+    // Git itself does not hash each object that it reads, and doing so slows every search.
     // SAFETY: there is no other thread yet.
     #[allow(unsafe_code)]
     unsafe {
