@@ -92,6 +92,7 @@ mod tests {
         assert_eq!(prose("|a|b|\n|-|-|\n|`|<img> @all`|"), "|a|b|\n|-|-|\n|\\`|\\<img> @\u{200b}all`|");
         assert_eq!(prose("http://a.b/` <img> ` `http://c.d`"), "http://a.b/ ` <img> ` `http://c.d`");
         assert_eq!([prose("www.a.b/<img>"), line("www.a.b/<img>")], ["www.a.b/ \\<img>"; 2]);
+        assert_eq!(prose("`a\n[^1]: <img>`"), "\\`a\n\\[^1]: \\<img>`");
         assert_eq!(prose("[^1]: a b\n\n    <img>"), "\\[^1]: a b\n\n    <img>");
     }
 

@@ -15,7 +15,7 @@ use super::one_line;
 static ADDRESS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(?:://|www\.)[^ \t\n<`\\]*"));
 /// The line under a table's heading. A table is cut into cells before its code is read.
 static TABLE_RULE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^[ \t>|:-]*(?:-[ \t]*[|:]|[|:][ \t]*-)[ \t|:-]*$"));
-/// What is indented under a footnote is no code.
+/// A footnote ends the paragraph before it, and what is indented under it is no code.
 static FOOTNOTE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^[ \t>*+0-9.)-]*(\[\^)[^\]]*\]:"));
 
 pub(super) fn pattern(pattern: &str) -> Regex {
@@ -84,24 +84,30 @@ fn markup_starts(text: &str) -> Vec<usize> {
     for (event, span) in Parser::new(text).into_offset_iter() {
         let source = &text[span.clone()];
         match event {
-            Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
-                let opens = source.match_indices('<').map(|(at, _)| span.start + at);
-                let backslashes = |at: usize| text[..at].bytes().rev().take_while(|byte| *byte == b'\\').count();
-                starts.extend(opens.filter(|at| backslashes(*at) % 2 == 0));
-            }
+            Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => starts.extend(bare_angles(text, span)),
             Event::Code(_) | Event::Start(Tag::Link { .. }) if has_table && source.contains(['|', '\n']) => {
                 starts.push(span.start)
             }
+            Event::Code(_) if source.contains('\n') && source.contains("[^") => starts.push(span.start),
             _ => {}
         }
     }
     for span in prose_spans(text) {
+        // A link's definition, which our parser shows nothing of, may be cells too.
+        starts.extend(bare_angles(text, span.clone()).filter(|_| has_table));
         // Another text on the same page could define the address of what is no image here.
         starts.extend(text[span.clone()].match_indices("![").map(|(at, _)| span.start + at + 1));
         starts
             .extend(FOOTNOTE.captures_iter(&text[span.clone()]).filter_map(|it| Some(span.start + it.get(1)?.start())));
     }
     starts
+}
+
+/// Each `<` that is not escaped.
+fn bare_angles(text: &str, span: Range<usize>) -> impl Iterator<Item = usize> {
+    let backslashes = |at: usize| text[..at].bytes().rev().take_while(|byte| *byte == b'\\').count();
+    let angles = text[span.clone()].match_indices('<').map(move |(at, _)| span.start + at);
+    angles.filter(move |at| backslashes(*at) % 2 == 0)
 }
 
 /// Where a blank must part an address from what follows.
