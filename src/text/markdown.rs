@@ -146,7 +146,8 @@ fn close_fence(text: String) -> String {
     });
     match swallowing {
         Some((_, span)) => {
-            let fence: String = followed[span].trim_start().chars().take_while(|c| matches!(c, '`' | '~')).collect();
+            let opening = followed[span].trim_start();
+            let fence: String = opening.chars().take_while(|c| opening.starts_with(*c)).collect();
             format!("{text}\n{fence}")
         }
         None => text,
@@ -170,6 +171,7 @@ mod tests {
     #[test]
     fn an_open_fence_does_not_swallow_what_follows() {
         assert_eq!(inert("see\n````rust\nlet a;"), "see\n````rust\nlet a;\n````");
+        assert_eq!(inert("~~~`\nlet a;"), "~~~`\nlet a;\n~~~");
     }
 
     #[test]
