@@ -70,6 +70,17 @@ fn too_many_lines_files_or_seats_are_refused_before_any_call() {
 }
 
 #[test]
+fn a_repository_of_too_many_files_is_refused_and_a_folder_of_it_is_not() {
+    let scratch = Scratch::new();
+    // As in a sparse checkout, git holds them and the disk does not.
+    scratch.sh("blob=$(git rev-parse :a.rs) && seq 100000 | sed \"s|.*|100644 $blob\tmany/&.rs|\" | git update-index --index-info \
+                && git ls-files many | git update-index --skip-worktree --stdin && git -c gc.auto=0 commit -qm many");
+    assert!(capped(&scratch, "review --repo --deep").refusal().contains("100,000 files"));
+    let planned = capped(&scratch, "review --repo --path a.rs --plan-only");
+    assert_eq!(planned.code, Some(0), "{}", planned.stderr);
+}
+
+#[test]
 fn a_reply_past_the_limit_fails_its_seat() {
     let (scratch, words) = (Scratch::edited(), "word ".repeat(100_000));
     let server = Server::reading(move |_| (0..12).fold(Reply::stream(), |reply, _| reply.say(&words)).hang());

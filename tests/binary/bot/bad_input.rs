@@ -110,6 +110,24 @@ fn a_body_over_the_limit_is_cut_off_whether_or_not_it_says_its_length() {
     assert_eq!(bot.send(&large), 202);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn bodies_at_and_past_the_limit_fit_under_a_cap_on_memory() {
+    use rustix::process::{Pid, Resource, Rlimit, prlimit};
+    for kind in [Kind::Github, Kind::Gitlab] {
+        let (stage, bot, hook) = start(kind, "");
+        let cap = Rlimit { current: Some(250 << 20), maximum: Some(250 << 20) };
+        prlimit(Some(Pid::from_child(&bot.process)), Resource::Data, cap).unwrap();
+        assert_eq!(exchange(&bot.address, &hook.head(1 << 40)).unwrap(), 413);
+        // Held as values, these would take sixteen times the room of their text.
+        let padding = format!("{{\"padding\":[{}0],", "0,".repeat((LIMIT - hook.body.len()) / 2 - 10));
+        let full = Hook { body: hook.body.replacen('{', &padding, 1), ..hook };
+        assert_eq!(bot.send(&Hook { secret: "guess", ..full.clone() }), 401);
+        assert_untouched(&stage, &bot);
+        assert_eq!(bot.send(&full), 202);
+    }
+}
+
 #[test]
 fn a_slow_body_or_head_is_cut_off() {
     let (stage, bot, hook) = start(Kind::Github, "read_timeout = 1");
