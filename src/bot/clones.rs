@@ -52,8 +52,8 @@ impl Clones {
         for week in entries(&self.weeks) {
             let mut is_needed = false;
             for listed in entries(&week.join("sessions")) {
-                let id = listed.file_name().unwrap_or_default().to_string_lossy().into_owned();
-                let session = SavedSession { folder: self.sessions.join(&id), id };
+                let id = listed.file_name().unwrap_or_default().to_string_lossy();
+                let session = SavedSession::named(&self.sessions, &id);
                 let is_gone = session.touched().is_none_or(|touched| touched < line && session.remove().is_ok());
                 is_needed |= !is_gone || fs::remove_file(listed).is_err();
             }

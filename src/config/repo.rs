@@ -32,9 +32,9 @@ pub struct Risk {
 }
 
 impl RepoConfig {
-    /// Its text in the working tree at `root`, which is empty if there is none.
-    pub fn on_disk(root: &std::path::Path) -> Result<String, ConfigError> {
-        Ok(super::user::read(&root.join(REPO_CONFIG))?.unwrap_or_default())
+    /// Its text in the working tree at `root`, if there is one.
+    pub fn on_disk(root: &std::path::Path) -> Result<Option<String>, ConfigError> {
+        super::user::read(&root.join(REPO_CONFIG))
     }
 
     /// `origin` says which version of the file this is, for messages.

@@ -79,11 +79,13 @@ impl ForgeError {
                 "Pass --platform, or add this to your config:\n\n[forges.\"{host}\"]\n\
                  kind = \"gitea\"  # or github, gitlab, azure\ntoken_env = \"GITEA_TOKEN\""
             ),
-            Self::NoRemote => "Add one with `git remote add`, or give the pull request's URL.".to_owned(),
+            Self::NoRemote => "Add one with `git remote add`. A pull request can also be named by its URL.".to_owned(),
             Self::UnknownRemote { remotes, .. } | Self::SeveralRemotes { remotes } => {
                 format!("Give --git-remote one of: {}.", remotes.join(", "))
             }
-            Self::NotAProject { .. } => "Choose another with --git-remote, or give the pull request's URL.".to_owned(),
+            Self::NotAProject { .. } => {
+                "Choose another with --git-remote. A pull request can also be named by its URL.".to_owned()
+            }
             Self::NotAPull => "Copy the address of its page, such as https://github.com/OWNER/REPO/pull/7.".to_owned(),
             Self::NoClient { .. } => "Check the system's certificates and the proxy variables.".to_owned(),
         }

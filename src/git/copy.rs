@@ -9,7 +9,7 @@ use std::path::{Component, Path};
 
 use super::checkout::is_about_the_name;
 use super::objects::is_binary;
-use super::{GitError, Side, Snapshot, TreeFile};
+use super::{GitError, Side, Snapshot};
 use crate::text::secrets;
 
 const MAX_COPIED_BYTES: u64 = 32 << 20;
@@ -40,7 +40,7 @@ impl Snapshot {
             if file.is_link {
                 links.push((path, content));
             } else {
-                unless_misnamed(create(&path, file, &content))?;
+                unless_misnamed(create(&path, file.is_executable, &content))?;
             }
         }
         // Last, when every folder is there, so that nothing is written through one.
@@ -64,10 +64,11 @@ fn unless_misnamed(written: io::Result<()>) -> io::Result<()> {
     written.or_else(|error| if is_about_the_name(&error) { Ok(()) } else { Err(error) })
 }
 
-fn create(path: &Path, file: &TreeFile, content: &[u8]) -> io::Result<()> {
+#[cfg_attr(not(unix), expect(unused_variables, reason = "only Unix has modes"))]
+fn create(path: &Path, is_executable: bool, content: &[u8]) -> io::Result<()> {
     let mut options = File::options();
     #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if file.is_executable { 0o755 } else { 0o644 });
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if is_executable { 0o755 } else { 0o644 });
     options.write(true).create_new(true).open(path)?.write_all(content)
 }
 

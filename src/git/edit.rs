@@ -133,3 +133,13 @@ mod tests {
         }
     }
 }
+
+/// What [`Repo::rewrite`] would do, for a person to read or for `git apply`.
+pub fn unified_diff(path: &str, before: Option<&str>, after: &str) -> String {
+    let (old, mut options) = (before.unwrap_or_default().as_bytes(), git2::DiffOptions::new());
+    let patch = git2::Patch::from_buffers(old, None, after.as_bytes(), None, Some(options.force_text(true)));
+    let text = patch.and_then(|mut patch| patch.to_buf()).expect("two texts in memory can be compared");
+    let text = String::from_utf8_lossy(&text);
+    let from = before.map_or_else(|| "/dev/null".to_owned(), |_| format!("a/{path}"));
+    format!("--- {from}\n+++ b/{path}\n{}", &text[text.find("@@").unwrap_or(text.len())..])
+}

@@ -38,7 +38,7 @@ pub use checkout::Checkout;
 pub use collect::{collect, collect_under};
 pub use command::version;
 pub use copy::Rewrite;
-pub use edit::{EditError, Passage};
+pub use edit::{EditError, Passage, unified_diff};
 pub use error::GitError;
 pub use fetch::{Source, Wanted};
 pub use frozen::Frozen;

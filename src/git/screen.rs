@@ -49,7 +49,7 @@ pub(super) struct Screen {
 impl Screen {
     /// Reads the rules of `base`, or with no base those on the disk.
     pub fn new(repo: &Repo, objects: &Objects, base: Option<ObjectId>) -> Result<Self, GitError> {
-        let on_disk = RepoConfig::on_disk(&repo.root)?;
+        let on_disk = RepoConfig::on_disk(&repo.root)?.unwrap_or_default();
         let (rules, attributes) = match base {
             Some(commit) => {
                 let tree = objects.tree_of(commit)?;

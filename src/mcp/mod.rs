@@ -14,7 +14,6 @@ mod tools;
 mod untrusted;
 
 pub use error::ServeError;
-pub use purse::Limits;
 pub use reviews::Setup;
 pub use server::serve;
 

@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::error::{Refusal, ServeError};
 use super::inquiry::{Inquiry, Question};
-use super::purse::{Limits, Purse};
+use super::purse::Purse;
 use super::reach::Reach;
 use super::run::{Run, Subject};
 use super::tools::StartReview;
@@ -16,7 +16,7 @@ use crate::config::{ConfigError, Dirs};
 use crate::forge::{PullAddress, PullNumber};
 use crate::git::Repo;
 use crate::review::sessions::{self, Listing, Summary};
-use crate::review::{Audience, Intent, Launch, Prepared, Review, Turn, prepare, project_of, reopen};
+use crate::review::{Audience, Intent, Launch, Limits, Prepared, Review, Turn, prepare, project_of, reopen};
 
 const MAX_RUNNING: usize = 4;
 

@@ -34,8 +34,8 @@ mod turn;
 mod verdict;
 
 pub use engine::{
-    Audience, Budget, Consultant, Events, Handle, Intent, Launch, Prepared, Resume, RulesFrom, SetupError, ToolServer,
-    TrialRules, prepare, project_of, pull_address, pull_of_branch, reopen, repo_for, review_again,
+    Audience, Budget, Consultant, Events, Handle, Intent, Launch, Limits, Prepared, Resume, RulesFrom, SetupError,
+    ToolServer, TrialRules, prepare, project_of, pull_address, pull_of_branch, reopen, repo_for, review_again,
 };
 pub use event::{Command, Event, Halt, Record, Stage};
 pub use failure::{Failure, FailureKind};

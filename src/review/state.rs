@@ -77,6 +77,13 @@ pub enum SeatState<'a> {
 }
 
 impl Review {
+    /// Saved sessions are told from real reviews by these words, so they stay as they are.
+    pub(super) const MOCK_NOTE: &str = "The mock model is seated. It reads no code and gives a fixed answer.";
+
+    pub fn is_mock(&self) -> bool {
+        self.change.notes.iter().any(|note| note == Self::MOCK_NOTE)
+    }
+
     pub fn apply(&mut self, Record { at, event }: &Record) {
         match event {
             Event::ReviewStarted { session, fail_on, change, plan } => {

@@ -138,6 +138,11 @@ pub struct SavedSession {
 }
 
 impl SavedSession {
+    /// By an id of our own, which is not looked up.
+    pub fn named(sessions: &Path, id: &str) -> Self {
+        Self { id: id.to_owned(), folder: sessions.join(id) }
+    }
+
     /// Newest first.
     pub fn all(sessions: &Path) -> Vec<Self> {
         let folders = fs::read_dir(sessions).into_iter().flatten().flatten().map(|entry| entry.path());

@@ -17,6 +17,11 @@ impl Digest {
     pub fn of_bytes(bytes: &[u8]) -> Self {
         Self(Sha256::digest(bytes)[..16].iter().map(|byte| format!("{byte:02x}")).collect())
     }
+
+    /// For a person to type.
+    pub fn short(&self) -> String {
+        self.0.chars().take(10).collect()
+    }
 }
 
 impl fmt::Display for Digest {

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use crate::cli::args::{Format, OutputArgs};
 use crate::cli::page::ReportFormat;
 use crate::config::{Depth, FailOn, Severity};
+use crate::review::Limits;
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit codes: 0 every case was scored, 2 wrong call or set-up, 3 some were not")]
 pub struct EvalArgs {
     /// Cases: a TOML file of your own, or the JSON of AACR-Bench or Code Review Bench
-    #[arg(value_name = "FILE", required_unless_present_any = ["mine", "report"])]
+    #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// Write cases from this repository's history, and call no model
     #[arg(long, conflicts_with_all = ["files", "report", "against", "plan_only", "format"])]
@@ -53,10 +54,10 @@ pub struct CostArgs {
     pub plan_only: bool,
     /// Make no request that would take the cost of all reviews and the judge past this
     #[arg(long, value_name = "USD", help_heading = "Cost")]
-    pub budget: Option<f64>,
+    budget: Option<f64>,
     /// The same, in tokens
     #[arg(long, value_name = "N", help_heading = "Cost")]
-    pub max_tokens: Option<NonZeroU64>,
+    max_tokens: Option<NonZeroU64>,
 }
 
 #[derive(clap::Args)]
@@ -73,6 +74,12 @@ fn severity(text: &str) -> Result<Severity, &'static str> {
     match text.parse() {
         Ok(FailOn::AtLeast(severity)) => Ok(severity),
         _ => Err("expected P0, P1, P2 or P3"),
+    }
+}
+
+impl CostArgs {
+    pub fn limits(&self) -> Limits {
+        Limits { usd: self.budget, tokens: self.max_tokens }
     }
 }
 

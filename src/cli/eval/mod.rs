@@ -17,9 +17,9 @@ use super::output::Output;
 use super::{console, headless, launch, logging};
 use crate::config::{Config, Dirs};
 use crate::git::Repo;
-use crate::review::Launch;
 pub use crate::review::eval::EvalError;
 use crate::review::eval::{self, Ending, Evaluation, Options, Outlook, Progress, Results, Scorecard, Variant, sources};
+use crate::review::{Launch, Limits};
 use crate::text::{count, for_terminal, one_line};
 
 const MINED_CASES: usize = 20;
@@ -36,6 +36,9 @@ pub fn run(cli: &Cli, args: &EvalArgs, dirs: Dirs, runtime: &Runtime) -> anyhow:
     if let Some(id) = &args.report {
         let results = Results::load(&dirs, id)?;
         return print(&results, args, Output::open_plain(&args.result.output())?);
+    }
+    if args.files.is_empty() {
+        return Err(EvalError::NoCases.into());
     }
     let mut cases = sources::load(&args.files)?;
     if let Some(limit) = args.limit.map(usize::from).filter(|limit| *limit < cases.len()) {
@@ -54,8 +57,7 @@ pub fn run(cli: &Cli, args: &EvalArgs, dirs: Dirs, runtime: &Runtime) -> anyhow:
     let (settings, panels) = (&variants[0].launch.settings, variants.len());
     let options = Options {
         judge: args.judge.clone(),
-        budget: args.cost.budget.or(settings.budget),
-        max_tokens: args.cost.max_tokens.or(settings.max_tokens),
+        limits: args.cost.limits().or(Limits::of(settings)),
         take: args.take,
         ..Options::default()
     };
@@ -96,7 +98,7 @@ pub(super) fn stop_on_signal(runtime: &Runtime) -> std::io::Result<CancellationT
 
 fn variants(cli: &Cli, args: &EvalArgs, dirs: &Dirs, runtime: &Runtime) -> anyhow::Result<Vec<Variant>> {
     // Each case brings its own.
-    let repo = Repo::keep_at(&dirs.data.join("no-repository"))?;
+    let repo = Repo::keep_at(&dirs.no_repository())?;
     let variant = |name: String, config: Config, dirs: Dirs| {
         let mut launch = Launch::new(repo.clone(), Arc::new(config), dirs, runtime.handle().clone());
         (launch.forges, launch.audience) = (cli.forge.forges(&launch.config), super::unattended());

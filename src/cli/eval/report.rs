@@ -8,9 +8,9 @@ use crate::review::eval::{
     Checking, Comparison, Contender, Difference, Evaluation, Figure, Leaning, MIN_CASES, Metric, Outlook, RESAMPLES,
     Row, Scorecard, VariantCard,
 };
+use crate::review::stats::TOO_FEW;
 use crate::text::{count, dollars, one_line, tokens};
 
-pub const TOO_FEW: &str = "too few to tell";
 const TABLES: [&[Metric]; 3] = [
     &[Metric::Precision, Metric::Recall, Metric::F1],
     &[Metric::FalseAlarms, Metric::KnownFalse],

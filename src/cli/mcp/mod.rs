@@ -11,8 +11,8 @@ use tokio::runtime::Runtime;
 use super::args::Cli;
 use super::{console, headless, launch, logging};
 use crate::config::Dirs;
-use crate::mcp::{self, Limits, Setup};
-use crate::review::Launch;
+use crate::mcp::{self, Setup};
+use crate::review::{Launch, Limits};
 
 #[derive(clap::Args)]
 pub struct McpArgs {

@@ -7,7 +7,7 @@ use std::num::NonZeroU64;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::{Timestamp, ZonedDateTime};
 use serde::Serialize;
 use tokio::runtime::Runtime;
 
@@ -19,9 +19,10 @@ use super::{console, eval, launch, logging};
 use crate::config::{Dirs, REPO_CONFIG};
 use crate::git::Repo;
 use crate::review::eval::Outlook;
+use crate::review::stats::Period;
 pub use crate::review::tune::TuneError;
-use crate::review::tune::{Advice, Assessment, Census, Evidence, Limit, Record, RulesFile, Tuning};
-use crate::review::{Audience, Launch};
+use crate::review::tune::{Advice, Assessment, Census, Evidence, Record, RulesFile, Tuning};
+use crate::review::{Audience, Launch, Limits};
 use crate::text::{dollars, tokens};
 
 /// The estimate knows nothing of tool calls and disputes.
@@ -38,8 +39,8 @@ pub fn run(cli: &Cli, args: &TuneArgs, dirs: Dirs, runtime: &Runtime) -> anyhow:
         };
     }
     let config = Arc::new(launch::config(&cli.panel, &dirs)?);
-    let since = Timestamp::now() - SignedDuration::from_hours(24 * i64::from(args.days));
-    let evidence = Evidence::gather(&repo, &dirs, since)?;
+    let [since, _] = Period { start: args.since, end: None }.bounds(&ZonedDateTime::now());
+    let evidence = Evidence::gather(&repo, &dirs, since.unwrap_or(Timestamp::UNIX_EPOCH))?;
     let census = evidence.census.clone();
     if !census.is_enough() {
         return print(&Assessment::of_too_little(census), args, Output::open_plain(&args.result.output())?);
@@ -72,10 +73,10 @@ fn can_ask(args: &TuneArgs) -> bool {
 }
 
 /// `None` if the user declines.
-fn accepted_limit(tuning: &Tuning, census: &Census, args: &TuneArgs) -> anyhow::Result<Option<Limit>> {
+fn accepted_limit(tuning: &Tuning, census: &Census, args: &TuneArgs) -> anyhow::Result<Option<Limits>> {
     let outlook = &tuning.outlook;
-    let given = Limit { usd: args.cost.budget, tokens: args.cost.max_tokens };
-    let (is_given, (proposed, amount, option)) = (given.usd.is_some() || given.tokens.is_some(), proposal(outlook));
+    let given = args.cost.limits();
+    let (is_given, (proposed, amount, option)) = (given != Limits::NONE, proposal(outlook));
     let recipients: Vec<_> = outlook.new_recipients.iter().filter(|_| !args.yes).cloned().collect();
     let needs_budget = !is_given && outlook.runs > 0;
     if !can_ask(args) && !recipients.is_empty() {
@@ -96,16 +97,16 @@ fn accepted_limit(tuning: &Tuning, census: &Census, args: &TuneArgs) -> anyhow::
 }
 
 /// A limit that should be enough, in words, and as an option.
-fn proposal(Outlook { estimate, spent, .. }: &Outlook) -> (Limit, String, String) {
+fn proposal(Outlook { estimate, spent, .. }: &Outlook) -> (Limits, String, String) {
     // Where nothing is charged, as on a server of one's own, only tokens set a bound.
     match estimate.cost_usd.filter(|usd| *usd > 0.0).zip(spent.cost_usd) {
         Some((estimate, spent)) => {
             let usd = ((spent + estimate * HEADROOM as f64) * 100.0).ceil() / 100.0;
-            (Limit { usd: Some(usd), tokens: None }, dollars(usd), format!("--budget {usd:.2}"))
+            (Limits { usd: Some(usd), tokens: None }, dollars(usd), format!("--budget {usd:.2}"))
         }
         None => {
             let most = (spent.tokens() + estimate.tokens() * HEADROOM).max(1).next_multiple_of(100_000);
-            let limit = Limit { usd: None, tokens: NonZeroU64::new(most) };
+            let limit = Limits { usd: None, tokens: NonZeroU64::new(most) };
             (limit, format!("{} tokens", tokens(most)), format!("--max-tokens {most}"))
         }
     }

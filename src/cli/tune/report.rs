@@ -1,9 +1,10 @@
 //! A tuning's plan, edits and figures, for a person.
 
-use crate::cli::eval::report::{TOO_FEW, cost, earlier};
+use crate::cli::eval::report::{cost, earlier};
 use crate::cli::page::{Block, Page};
 use crate::config::REPO_CONFIG;
 use crate::review::eval::{Known, MIN_CASES, MIN_DIFFERING};
+use crate::review::stats::TOO_FEW;
 use crate::review::tune::{Advice, Aim, Assessment, Census, Count, Figures, Lesson, TriedEdit, Tuning};
 use crate::text::{count, one_line};
 
@@ -52,7 +53,7 @@ pub fn page(assessment: &Assessment) -> Page {
         }
         _ => blocks.push(Block::Sentence(format!(
             "That is {TOO_FEW}. It takes {MIN_CASES} changes, {MIN_DIFFERING} of them with a finding that was dismissed or \
-             added; there are {} and {}. Triage more reviews, or raise --days.",
+             added; there are {} and {}. Triage more reviews, or give an earlier --since.",
             census.changes, census.faulted_changes
         ))),
     }

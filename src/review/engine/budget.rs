@@ -1,11 +1,13 @@
 //! Tests `--budget` and `--max-tokens` before every request, counting those that are still under way.
 
+use std::num::NonZeroU64;
+
 use futures_util::future::BoxFuture;
 use tokio::sync::watch;
 
 use super::SetupError;
 use super::journal::Journal;
-use crate::config::Price;
+use crate::config::{Price, Settings};
 use crate::providers::gateway::{Allowance, Bill};
 use crate::providers::{Model, Usage};
 use crate::review::{Event, TurnId};
@@ -18,6 +20,29 @@ type Amounts = [f64; 2];
 
 fn amounts(usage: Usage) -> Amounts {
     [usage.tokens() as f64, usage.cost_usd.unwrap_or(0.0)]
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Limits {
+    pub usd: Option<f64>,
+    pub tokens: Option<NonZeroU64>,
+}
+
+impl Limits {
+    pub const NONE: Self = Self { usd: None, tokens: None };
+
+    pub fn of(settings: &Settings) -> Self {
+        Self { usd: settings.budget, tokens: settings.max_tokens }
+    }
+
+    /// Each that is not set is taken from `usual`.
+    pub fn or(self, usual: Self) -> Self {
+        Self { usd: self.usd.or(usual.usd), tokens: self.tokens.or(usual.tokens) }
+    }
+
+    pub fn put_in(self, settings: Settings) -> Settings {
+        Settings { budget: self.usd, max_tokens: self.tokens, ..settings }
+    }
 }
 
 /// Its clones draw on the same sum.
@@ -44,18 +69,16 @@ struct Reservation<'a> {
 }
 
 impl Budget {
-    pub fn new<'a>(
-        usd: Option<f64>,
-        tokens: Option<u64>,
-        mut models: impl Iterator<Item = &'a Model>,
-    ) -> Result<Self, SetupError> {
+    /// A limit in dollars is refused if one of `models` has no price.
+    pub fn new<'a>(limits: Limits, models: impl IntoIterator<Item = &'a Model>) -> Result<Self, SetupError> {
+        let Limits { usd, tokens } = limits;
         if usd.is_some_and(|usd| usd.is_nan() || usd <= 0.0) {
             return Err(SetupError::BadBudget);
         }
-        if let Some(model) = models.find(|model| usd.is_some() && model.price.is_none()) {
+        if let Some(model) = models.into_iter().find(|model| usd.is_some() && model.price.is_none()) {
             return Err(SetupError::UnknownPrice { model: model.label.clone() });
         }
-        let limits = [tokens.map(|tokens| tokens as f64), usd].map(|limit| limit.unwrap_or(f64::INFINITY));
+        let limits = [tokens.map(|tokens| tokens.get() as f64), usd].map(|limit| limit.unwrap_or(f64::INFINITY));
         Ok(Self { limits, ledger: watch::Sender::default() })
     }
 

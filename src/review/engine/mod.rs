@@ -38,7 +38,7 @@ mod toolbox;
 mod transcript;
 mod workspace;
 
-pub use budget::Budget;
+pub use budget::{Budget, Limits};
 pub use consultant::Consultant;
 pub use error::SetupError;
 pub use events::Events;

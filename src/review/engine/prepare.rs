@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use tokio::sync::mpsc::{self, UnboundedSender};
 
-use super::budget::Budget;
+use super::budget::{Budget, Limits};
 use super::call::Caller;
 use super::events::Events;
 use super::lineage::Lineage;
@@ -173,7 +173,7 @@ pub fn prepare(launch: &Launch) -> Result<Prepared, SetupError> {
     let mut panel = Panel::seat(launch, &change, snapshot.rules.model.as_deref(), touches_risk_path)?;
     purposes::seat(&purpose, &mut panel);
     if panel.seats.iter().any(|seat| seat.model.is_mock) {
-        change.notes.push("The mock model is seated. It reads no code and gives a fixed answer.".to_owned());
+        change.notes.push(Review::MOCK_NOTE.to_owned());
     }
     let (change, snapshot) = (Arc::new(change), Arc::new(snapshot));
     let brief = Brief::new(templates, rules, Arc::clone(&change), settings);
@@ -225,7 +225,7 @@ pub fn prepare(launch: &Launch) -> Result<Prepared, SetupError> {
         // Its cost is put to the user once they have chosen what to read, and its shards are in the plan.
         (plan.needs_consent, shards) = (false, Vec::new());
     }
-    let budget = Budget::new(settings.budget, settings.max_tokens.map(u64::from), panel.models())?;
+    let budget = Budget::new(Limits::of(&settings), panel.models())?;
 
     let (caller, events) = Caller::new(
         launch.shared_budget.clone().unwrap_or(budget),

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-use super::budget::Budget;
+use super::budget::{Budget, Limits};
 use super::call::Caller;
 use super::equipment::Equipment;
 use super::events::{Events, Past};
@@ -167,7 +167,7 @@ pub fn reopen(launch: &Launch, session: &str, intent: Intent) -> Result<Prepared
     let equipment =
         Equipment::of(&Launch { purpose: review.plan.purpose.clone(), ..launch.clone() }, trust, &mut Vec::new());
     let panel = Panel { equipment, ..reseat(&review.plan, recipe.seat_prompts, models, trust, goes_on)? };
-    let budget = Budget::new(settings.budget, settings.max_tokens.map(u64::from), panel.models().filter(|_| goes_on))?;
+    let budget = Budget::new(Limits::of(&settings), panel.models().filter(|_| goes_on))?;
     let budget = launch.shared_budget.clone().unwrap_or(budget);
     let brief =
         Brief::new(load_templates(&launch.dirs)?, Rules::load(&snapshot, &change), Arc::clone(&change), &settings);

@@ -47,7 +47,9 @@ impl EvalError {
             Self::UnsignedSamples { .. } => "Name it as published: positive_samples.json or negative_samples.json.",
             Self::OnlyNegatives => "Name positive_samples.json too.",
             Self::SameName { .. } => "Give each case a name of its own, and each file once.",
-            Self::NoCases => "Write some as docs/eval.md shows, or have `magpie-tui eval --mine` find them.",
+            Self::NoCases => {
+                "Name a file of them. `magpie-tui eval --mine -o cases.toml` writes one from this repository's history."
+            }
             Self::NoneOpened { .. } => "Check each case's repository and commits.",
             Self::NothingMined { .. } => "In a shallow clone, run `git fetch --unshallow`. Else write cases by hand.",
             Self::Exists { .. } => "Name another file, or remove that one.",

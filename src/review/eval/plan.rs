@@ -1,7 +1,6 @@
 //! Opens every case and prepares every review, so that what is wrong and what it will cost are known first.
 
 use std::collections::BTreeSet;
-use std::num::NonZeroU64;
 
 use serde::Serialize;
 
@@ -9,13 +8,13 @@ use super::judge::Docket;
 use super::place::Opened;
 use super::saved::{Attempts, Entry, Manifest, Slot};
 use super::{Case, EvalError, Place, Progress};
-use crate::config::{Dirs, Settings};
+use crate::config::Dirs;
 use crate::git::Target;
 use crate::providers::{Model, Usage};
 use crate::review::posting::Posting;
 use crate::review::prompt::judge;
 use crate::review::purpose::Purpose;
-use crate::review::{Audience, Budget, Launch, Prepared, SetupError, prepare};
+use crate::review::{Audience, Budget, Launch, Limits, Prepared, SetupError, prepare};
 use crate::store::Agreements;
 use crate::text::{Digest, secrets};
 
@@ -36,8 +35,7 @@ pub struct Options {
     /// A model of the first variant's config. By default its verifier, else its first seat.
     pub judge: Option<String>,
     /// For all reviews and the judge together. What their saved runs have cost counts too.
-    pub budget: Option<f64>,
-    pub max_tokens: Option<NonZeroU64>,
+    pub limits: Limits,
     /// What the budget has had to pay for besides.
     pub spent: Usage,
     /// Saved reviews are reused only within one take.
@@ -82,7 +80,7 @@ impl Evaluation {
             return Err(EvalError::SameName { name: case.name.clone() });
         }
         let first = &variants.first().filter(|_| !cases.is_empty()).ok_or(EvalError::NoCases)?.launch;
-        let budget = Budget::new(options.budget, options.max_tokens.map(u64::from), std::iter::empty())?;
+        let budget = Budget::new(options.limits, [])?;
         let judge = options.judge.clone().or(first.config.roles.verifier.clone());
         let outlook = Outlook { spent: options.spent, ..Outlook::default() };
         let mut planner =
@@ -155,7 +153,7 @@ pub(super) fn launch_for(launch: &Launch, change: &Opened, dirs: Dirs) -> Launch
             None => Target::Between { title: format!("Commits {}..{}", base.short(), head.short()), base, head },
         },
         is_own_work,
-        settings: Settings { budget: None, max_tokens: None, ..launch.settings.clone() },
+        settings: Limits::NONE.put_in(launch.settings.clone()),
         dirs,
         interactive: false,
         reanalyze: false,
@@ -187,13 +185,13 @@ impl Planner<'_> {
         for variant in self.variants {
             let mut launch = launch_for(&variant.launch, change, dirs.apart(&dirs.evals().join("planning")));
             // So that a model with no price is refused now.
-            (launch.settings.budget, launch.settings.max_tokens) = (self.options.budget, self.options.max_tokens);
+            launch.settings = self.options.limits.put_in(launch.settings);
             launch.shared_budget = Some(self.budget.clone());
             all.push((prepare(&launch)?, launch));
         }
         let (first, launch) = &all[0];
         let judge = first.model(launch, self.judge.get_or_insert_with(|| first.plan.seats[0].model.clone()))?;
-        Budget::new(self.options.budget, None, std::iter::once(&judge))?;
+        Budget::new(self.options.limits, [&judge])?;
         let judging = Digest::of(&(judge.identity(), judge::SYSTEM, &entry.bugs, &entry.false_findings));
         let mut slots = Vec::new();
         for ((prepared, _), variant) in all.iter().zip(self.variants) {

@@ -15,8 +15,6 @@ use crate::review::{Halt, Review, SeatState, Stage, Task};
 use crate::store::{Cache, SavedSession, create_private_folder};
 use crate::text::Digest;
 
-const ID_LENGTH: usize = 10;
-
 /// Which reviews make up an evaluation. Renaming a field breaks saved ones.
 #[derive(Serialize, Deserialize)]
 pub struct Manifest {
@@ -43,7 +41,7 @@ pub struct Slot {
 
 impl Manifest {
     pub fn id(&self) -> String {
-        Digest::of(self).to_string()[..ID_LENGTH].to_owned()
+        Digest::of(self).short()
     }
 
     pub fn save(&self, dirs: &Dirs) -> Result<(), EvalError> {

@@ -21,11 +21,8 @@ fn trend(Figures { panel, calendar, .. }: &Figures) -> Option<String> {
     let (first, last) =
         (panel.over_time.iter().position(has_findings)?, panel.over_time.iter().rposition(has_findings)?);
     let middle = (first + last).div_ceil(2);
-    let [before, since] = [&panel.over_time[..middle], &panel.over_time[middle..]].map(|bars| {
-        let mut sum = Tally::default();
-        bars.iter().for_each(|tally| sum += *tally);
-        sum.rates().wrong
-    });
+    let [before, since] =
+        [&panel.over_time[..middle], &panel.over_time[middle..]].map(|bars| bars.iter().sum::<Tally>().rates().wrong);
     let way = match (range(before)?, range(since)?) {
         ([low, _], [_, high]) if high < low => "less",
         ([_, high], [low, _]) if high < low => "more",

@@ -150,9 +150,7 @@ impl Row {
             Subject::Lens(lens) => (lens.to_owned(), None, None),
             Subject::Severity(Reverse(severity)) => (severity.to_string(), None, None),
         };
-        let mut total = Tally::default();
-        over_time.iter().for_each(|tally| total += *tally);
-        Self { label: name.clone(), name, model, lens, total, over_time }
+        Self { label: name.clone(), name, model, lens, total: over_time.iter().sum(), over_time }
     }
 }
 

@@ -14,8 +14,6 @@ use crate::review::{
 };
 use crate::text::Digest;
 
-/// How the note starts that a review by the mock model carries.
-const MOCK_NOTE: &str = "The mock model is seated.";
 /// What stands for the model of a linter's seat.
 const LINTER: &str = "linter";
 const LONGEST_LENS_NAME: usize = 32;
@@ -78,7 +76,6 @@ pub struct Origin {
     /// Those that raised it in the review that posted it.
     pub seats: Vec<Seat>,
     pub had_rivals: bool,
-    #[serde(deserialize_with = "SavedStatus::deserialize")]
     pub status: Status,
 }
 
@@ -131,22 +128,12 @@ pub struct Sighting {
     /// A seat that did not raise it read the same files to the end.
     pub had_rivals: bool,
     pub severity: Severity,
-    #[serde(deserialize_with = "SavedStatus::deserialize")]
     pub status: Status,
     pub triage: Triage,
     /// A person queued it. An unattended review posts without one.
     pub is_chosen: bool,
     pub is_fix_applied: bool,
     pub url: Option<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(remote = "Status", rename_all = "snake_case")]
-enum SavedStatus {
-    Confirmed,
-    Unchecked,
-    Disputed,
-    Refuted,
 }
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -221,8 +208,11 @@ impl Clerk {
     /// `None` for what reviewed no code: another purpose, a mock, an empty change or a review that never began.
     pub fn minutes(mut self, review: &Review) -> Option<Minutes> {
         let Review { change, plan, pull, .. } = review;
-        let is_mock = change.notes.iter().any(|note| note.starts_with(MOCK_NOTE));
-        if !plan.purpose.is_review() || is_mock || review.is_held || (plan.shards.is_empty() && plan.kept.is_empty()) {
+        if !plan.purpose.is_review()
+            || review.is_mock()
+            || review.is_held
+            || (plan.shards.is_empty() && plan.kept.is_empty())
+        {
             return None;
         }
         let sitting = |(member, seat)| Sitting { seat, spend: self.spent.remove(&member).unwrap_or_default() };

@@ -78,7 +78,7 @@ struct Shelf<'a> {
 impl Shelf<'_> {
     fn review(&mut self, SavedReview { id, .. }: &SavedReview) -> Option<&Review> {
         let read = || {
-            let mut review = sessions::read(&SavedSession { id: id.clone(), folder: self.dirs.sessions().join(id) })?;
+            let mut review = sessions::read(&SavedSession::named(&self.dirs.sessions(), id))?;
             (review.turns, review.context) = (Vec::new(), None);
             Ok(review)
         };

@@ -1,5 +1,6 @@
 //! The counts of one seat, lens or severity in one stretch of time, and the rates and prices that follow from them.
 
+use std::iter::Sum;
 use std::ops::AddAssign;
 
 use serde::ser::SerializeMap;
@@ -178,6 +179,14 @@ impl AddAssign for Tally {
         self.saved.confirmed += other.saved.confirmed;
         self.saved.wrong += other.saved.wrong;
         self.saved.accepted += other.saved.accepted;
+    }
+}
+
+impl<'a> Sum<&'a Self> for Tally {
+    fn sum<I: Iterator<Item = &'a Self>>(parts: I) -> Self {
+        let mut sum = Self::default();
+        parts.for_each(|part| sum += *part);
+        sum
     }
 }
 

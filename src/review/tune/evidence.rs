@@ -200,7 +200,7 @@ fn past_change(repo: &Repo, dirs: &Dirs, outcome: &Outcome) -> Option<PastChange
     }
     let base = outcome.base.filter(|base| repo.holds(*base))?;
     let head = outcome.head.filter(|head| outcome.includes_uncommitted || repo.holds(*head))?;
-    let session = SavedSession { id: outcome.session.clone(), folder: dirs.sessions().join(&outcome.session) };
+    let session = SavedSession::named(&dirs.sessions(), &outcome.session);
     let is_own_work = session.recipe().is_ok_and(|Recipe { trust }| trust == Trust::OwnWork);
     let frozen_in = outcome.includes_uncommitted.then_some(session.folder);
     let place = Place::Reviewed { repository: repo.root.clone(), base, head, frozen_in, is_own_work };

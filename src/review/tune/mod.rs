@@ -22,4 +22,4 @@ pub use record::Record;
 pub use rules_file::RulesFile;
 pub use suggestion::{Aim, Suggestion};
 pub use trial::{Advice, Count, Figures, Trial};
-pub use tuning::{Limit, Tuning};
+pub use tuning::Tuning;

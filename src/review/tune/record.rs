@@ -10,8 +10,6 @@ use crate::providers::Usage;
 use crate::store::Cache;
 use crate::text::Digest;
 
-const ID_LENGTH: usize = 10;
-
 /// Renaming a field breaks saved ones.
 #[derive(Serialize, Deserialize)]
 pub struct Record {
@@ -37,7 +35,7 @@ fn shelf(dirs: &Dirs) -> Cache {
 impl Record {
     /// It covers the edits, so that an id and a number always name the same one.
     pub fn id(&self) -> String {
-        Digest::of(&(&self.key, &self.suggestions, &self.evaluation)).to_string()[..ID_LENGTH].to_owned()
+        Digest::of(&(&self.key, &self.suggestions, &self.evaluation)).short()
     }
 
     pub fn load(dirs: &Dirs, repo: &Repo, id: &str) -> Result<Self, TuneError> {

@@ -1,7 +1,5 @@
 //! From evidence to a record: one question to a model, then one evaluation of today's rules and of each edit.
 
-use std::num::NonZeroU64;
-
 use tokio_util::sync::CancellationToken;
 
 use super::evidence::PastChange;
@@ -13,19 +11,12 @@ use crate::review::eval::{
     Attempts, Case, Ending, Evaluation, Options, Outlook, Progress, Results, Scorecard, Variant,
 };
 use crate::review::prompt::tune;
-use crate::review::{Budget, Launch, TrialRules};
+use crate::review::{Budget, Launch, Limits, TrialRules};
 use crate::store::Cache;
 use crate::text::Digest;
 
 /// A rough size in bytes, for the estimate alone.
 const REPLY: usize = 3_000;
-
-/// For the suggestions, the reviews and the judge together. What their saved runs have cost counts too.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Limit {
-    pub usd: Option<f64>,
-    pub tokens: Option<NonZeroU64>,
-}
 
 pub struct Tuning {
     /// Until the edits are known, for as many as there can be.
@@ -56,7 +47,7 @@ impl Tuning {
         let (model, question) = (probe.judge().to_owned(), Question::new(&ground.evidence, &ground.rules).text);
         let key = Digest::of(&(tune::SYSTEM, &question, &model, ground.launch.repo.identity()));
         let mut tuning = Self { outlook: Outlook::default(), model, ground, key };
-        let options = tuning.options(Limit { usd: None, tokens: None });
+        let options = tuning.options(Limits::NONE);
         tuning.outlook = match tuning.saved_suggestions() {
             Some(Suggestions { kept, .. }) if kept.is_empty() => Outlook { spent: options.spent, ..Outlook::default() },
             Some(Suggestions { kept, .. }) => tuning.ground.trial_of(&kept, &options)?.outlook,
@@ -77,10 +68,11 @@ impl Tuning {
         self.ground.changes
     }
 
-    /// Does what its saved runs lack. Blocks, so call it outside the runtime.
+    /// Does what its saved runs lack. `limits` are for the suggestions, the reviews and the judge together, saved runs
+    /// included. Blocks, so call it outside the runtime.
     pub fn run(
         &self,
-        limit: Limit,
+        limits: Limits,
         stop: &CancellationToken,
         tell: &mut dyn FnMut(Progress),
     ) -> Result<Record, TuneError> {
@@ -95,13 +87,13 @@ impl Tuning {
             unfinished: None,
             usage: Usage::default(),
         };
-        match self.saved_suggestions().map_or_else(|| self.ask(limit, stop), |saved| Ok(Ok(saved)))? {
+        match self.saved_suggestions().map_or_else(|| self.ask(limits, stop), |saved| Ok(Ok(saved)))? {
             Ok(suggestions) => record.suggestions = suggestions,
             Err(why) => record.unfinished = Some(why),
         }
         record.usage = self.advising();
         if !record.suggestions.kept.is_empty() {
-            let evaluation = self.ground.trial_of(&record.suggestions.kept, &self.options(limit))?;
+            let evaluation = self.ground.trial_of(&record.suggestions.kept, &self.options(limits))?;
             record.unfinished = match evaluation.run(stop, tell)? {
                 Ending::Finished => None,
                 Ending::BudgetSpent => Some("The budget ran out. Raise it and run this again.".to_owned()),
@@ -115,10 +107,10 @@ impl Tuning {
         Ok(record)
     }
 
-    fn ask(&self, limit: Limit, stop: &CancellationToken) -> Result<Result<Suggestions, String>, TuneError> {
+    fn ask(&self, limits: Limits, stop: &CancellationToken) -> Result<Result<Suggestions, String>, TuneError> {
         // Planning first refuses a seat with no price before anything is paid for.
-        let probe = self.ground.evaluation(&[], &[], &self.options(limit))?;
-        let budget = Budget::new(limit.usd, limit.tokens.map(u64::from), std::iter::empty())?.less(probe.outlook.spent);
+        let probe = self.ground.evaluation(&[], &[], &self.options(limits))?;
+        let budget = Budget::new(limits, [])?.less(probe.outlook.spent);
         let model = probe.consultant(self.own_dirs(), budget)?;
         let answer = self
             .ground
@@ -141,8 +133,8 @@ impl Tuning {
         Attempts::read(&self.own_dirs()).usage()
     }
 
-    fn options(&self, Limit { usd, tokens }: Limit) -> Options {
-        Options { judge: Some(self.model.clone()), budget: usd, max_tokens: tokens, spent: self.advising(), take: 0 }
+    fn options(&self, limits: Limits) -> Options {
+        Options { judge: Some(self.model.clone()), limits, spent: self.advising(), take: 0 }
     }
 }
 

@@ -33,7 +33,7 @@ fn only_the_period_counts() {
     week.scratch
         .sh(&format!(r#"sed -i.old 's/"at":"[^"]*"/"at":"{days_ago}"/' ../magpie/data/sessions/*/events.jsonl"#));
     assert_eq!(week.tuned().json()["evidence"]["reviews"], 0);
-    assert_eq!(week.tune(&["--days", "9", "--plan-only", "-f", "json"]).json()["evidence"]["changes"], 10);
+    assert_eq!(week.tune(&["--since", "10d", "--plan-only", "-f", "json"]).json()["evidence"]["changes"], 10);
 }
 
 #[test]
