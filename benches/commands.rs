@@ -1,5 +1,5 @@
 //! Times each command, tool and front end on the last commit of a real repository, against a model that answers at once.
-//! Needs GNU time at /usr/bin/time.
+//! Needs Linux, and GNU time at /usr/bin/time.
 //!
 //!     MAGPIE_BENCH_REPOSITORY=~/src/linux cargo bench --bench commands
 //!
@@ -22,6 +22,7 @@ pub mod forges {
 pub mod pty;
 #[path = "../tests/binary/support/mod.rs"]
 pub mod support;
+pub mod watching;
 
 use std::process::Command;
 use std::sync::{Arc, Mutex};
@@ -170,6 +171,11 @@ fn dashboard(scratch: &Scratch) {
             ended((timed(|| _ = pty.send(key).wait_for(text)), pty))
         });
     }
+    let (_, mut pty) = until(REVIEW, "n new");
+    pty.send("v").wait_for("hunk");
+    watching::watch(&mut pty, Duration::from_secs(2));
+    println!("  idle in the diff, after the review: {} MB", watching::resident_mb(&pty));
+    pty.kill();
 }
 
 fn over_mcp(scratch: &Scratch) {

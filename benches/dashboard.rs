@@ -8,6 +8,8 @@ pub mod pty;
 #[cfg(target_os = "linux")]
 #[path = "../tests/binary/support/mod.rs"]
 pub mod support;
+#[cfg(target_os = "linux")]
+pub mod watching;
 
 fn main() {
     #[cfg(target_os = "linux")]
@@ -16,12 +18,11 @@ fn main() {
 
 #[cfg(target_os = "linux")]
 mod linux {
-    use std::fs;
-    use std::path::PathBuf;
     use std::time::{Duration, Instant};
 
     use crate::pty::Pty;
     use crate::support::{Reply, Scratch, Server, finding};
+    use crate::watching::{cpu_time, resident_mb, wake_ups, watch};
 
     const BYTES_PER_TOKEN: usize = 4;
     const REVIEW: &[&str] = &["review", "--local", "--reanalyze", "--yes"];
@@ -122,12 +123,6 @@ mod linux {
         let pressed = Instant::now();
         pty.send(key).wait_for(result);
         pressed.elapsed()
-    }
-
-    /// Reads for `time`, so that the program never waits for its terminal.
-    fn watch(pty: &mut Pty, time: Duration) {
-        let deadline = Instant::now() + time;
-        while Instant::now() < deadline && pty.read(deadline).is_ok() {}
     }
 
     fn filtering() {
@@ -247,30 +242,5 @@ mod linux {
             println!("idle on {name}: {} wake-ups in 10 s, {} MB", wake_ups(&pty) - before, resident_mb(&pty));
             close(pty);
         }
-    }
-
-    fn process_folder(pty: &Pty) -> PathBuf {
-        format!("/proc/{}", pty.child.process_id().unwrap()).into()
-    }
-
-    /// User and system time, which `stat` counts in hundredths of a second.
-    fn cpu_time(pty: &Pty) -> Duration {
-        let stat = fs::read_to_string(process_folder(pty).join("stat")).unwrap();
-        stat.split(' ').skip(13).take(2).map(|ticks| Duration::from_millis(10) * ticks.parse().unwrap()).sum()
-    }
-
-    /// How many times its threads have been given a processor.
-    fn wake_ups(pty: &Pty) -> u64 {
-        let threads = fs::read_dir(process_folder(pty).join("task")).unwrap().flatten();
-        let stats = threads.filter_map(|thread| fs::read_to_string(thread.path().join("schedstat")).ok());
-        stats.map(|stat| stat.split_whitespace().nth(2).unwrap().parse::<u64>().unwrap()).sum()
-    }
-
-    fn resident_mb(pty: &Pty) -> u64 {
-        let status = fs::read_to_string(process_folder(pty).join("status")).unwrap();
-        let kilobytes = status
-            .lines()
-            .find_map(|line| line.strip_prefix("VmRSS:")?.trim_end_matches("kB").trim().parse::<u64>().ok());
-        kilobytes.unwrap() / 1024
     }
 }

@@ -10,6 +10,7 @@ pub mod forge;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 pub mod git;
+mod heap;
 pub mod mcp;
 pub mod programs;
 pub mod providers;

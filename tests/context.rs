@@ -459,3 +459,17 @@ fn long_and_malformed_rules_are_named_and_review_rules_keep_their_room() {
     let notes = rules.notes().join("\n");
     assert!([".mcode-review.json", "open.mdc", "part of AGENTS.md"].iter().all(|name| notes.contains(name)), "{notes}");
 }
+
+#[test]
+fn a_snapshot_that_has_rested_reads_the_same_even_from_new_packs() {
+    let project = Project::with(&[("a.py", "def halve(n):\n    return n / 2\n")]);
+    project.git(&["gc", "-q"]);
+    project.commit("Use it", &[("b.py", "def report(n):\n    return halve(n)\n")]);
+    let Reviewed { snapshot, _folders: [repository, _session], .. } = project.review("HEAD");
+    let before = find_symbol(&snapshot, "halve");
+    assert!(before.contains("a.py:1") && before.contains("b.py:2"), "{before}");
+    snapshot.rest();
+    let project = Project(repository);
+    project.git(&["gc", "-q"]);
+    assert_eq!(find_symbol(&snapshot, "halve"), before);
+}

@@ -38,9 +38,9 @@ pub fn search(
     deadline: Instant,
     trails: &Trails,
 ) -> bool {
-    let outlines = HashMap::new();
+    let (files, outlines) = (&snapshot.files(), HashMap::new());
     let mut search =
-        Search { change, snapshot, deadline, trails, outlines, files_left: settings.max_files, is_whole: true };
+        Search { change, snapshot, files, deadline, trails, outlines, files_left: settings.max_files, is_whole: true };
     search.find_touched();
     let mut level = 0..trails.lock().len();
     for levels_left in (0..settings.depth).rev() {
@@ -58,6 +58,7 @@ pub fn search(
 struct Search<'a> {
     change: &'a Change,
     snapshot: &'a Snapshot,
+    files: &'a [TreeFile],
     deadline: Instant,
     trails: &'a Trails,
     /// No file is parsed twice.
@@ -103,7 +104,7 @@ impl<'a> Search<'a> {
             (*edit != Some(SymbolEdit::Added) || change.file(path).is_some()) && target.reaches(path, dialect)
         };
         let near = Neighbourhood::around(sought.iter().map(|(target, _)| target.path.as_str()));
-        let mut files: Vec<_> = Dialect::of_each(self.snapshot.files())
+        let mut files: Vec<_> = Dialect::of_each(self.files)
             .take_while(|_| Instant::now() < deadline)
             .filter(|(file, dialect)| {
                 dialect.is_some_and(|dialect| sought.iter().any(|one| reaches(one, &file.path, dialect)))

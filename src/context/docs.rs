@@ -15,7 +15,8 @@ pub fn nearest(change: &Change, snapshot: &Snapshot, settings: &ContextSettings,
         .inspect_err(|error| tracing::warn!(%error, "bad pattern in context.docs"))
         .unwrap_or_default();
     let topics = Topics::of(change.reviewable().map(|file| file.path.as_str()));
-    let in_time = snapshot.files().iter().take_while(|_| Instant::now() < deadline);
+    let files = snapshot.files();
+    let in_time = files.iter().take_while(|_| Instant::now() < deadline);
     let mut files: Vec<_> = in_time.filter(|file| patterns.matches(&file.path)).collect();
     files.sort_by_cached_key(|file| (!topics.cover(&file.path), topics.near.distance(&file.path)));
     let docs = files.into_iter().filter_map(|file| Some(Doc { path: file.path.clone(), bytes: snapshot.size(file)? }));

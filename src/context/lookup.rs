@@ -23,7 +23,8 @@ pub fn find_symbol(snapshot: &Snapshot, name: &str) -> String {
     };
     let mut lookup = Lookup { name, owner: words.pop(), definitions: Vec::new(), uses: Vec::new(), use_count: 0 };
 
-    let mut files: Vec<_> = Dialect::of_each(snapshot.files()).collect();
+    let listed = snapshot.files();
+    let mut files: Vec<_> = Dialect::of_each(&listed).collect();
     // A file named after the symbol most likely defines it, and must not fall to the limit.
     files.sort_by_cached_key(|(file, dialect)| {
         let is_named_after = paths::stem(&file.path).eq_ignore_ascii_case(lookup.owner.unwrap_or(name));

@@ -61,7 +61,8 @@ impl Checkout {
         let checkout = Self { root, _folder: folder };
         let (code, mut outcome) = (checkout.code(), Ok(()));
         create(&code.join(Self::DIFF), diff)?;
-        let wanted = snapshot.files().iter().filter(|file| !file.is_link && is_harmless(&file.path));
+        let files = snapshot.files();
+        let wanted = files.iter().filter(|file| !file.is_link && is_harmless(&file.path));
         snapshot.scan(
             wanted,
             |_| true,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use git2::{ErrorCode, ObjectFormat, Odb, Oid, Repository, TreeWalkMode, TreeWalkResult};
 use serde::{Deserialize, Serialize};
@@ -55,7 +55,8 @@ pub(super) const LINK_MODE: u32 = 0o120000;
 pub(super) struct Objects {
     repo: Repo,
     own: PathBuf,
-    database: Mutex<Repository>,
+    /// For commits and trees, which it caches. `None` until it is next needed.
+    database: Mutex<Option<Repository>>,
     /// Those that no thread is using. Each reads one blob at a time.
     readers: Mutex<Vec<Odb<'static>>>,
 }
@@ -68,8 +69,16 @@ fn open_database(repo: &Repo, own: &Path) -> Result<Odb<'static>, git2::Error> {
 
 impl Objects {
     pub fn open(repo: &Repo, own: &Path) -> Result<Self, GitError> {
-        let database = Mutex::new(Repository::from_odb(open_database(repo, own)?)?);
-        Ok(Self { repo: repo.clone(), own: own.to_owned(), database, readers: Mutex::default() })
+        let objects =
+            Self { repo: repo.clone(), own: own.to_owned(), database: Mutex::default(), readers: Mutex::default() };
+        objects.with_database(|_| Ok(()))?;
+        Ok(objects)
+    }
+
+    /// Closes the packs, and with them libgit2's caches of up to 16 MB for each. The next read opens them again.
+    pub fn rest(&self) {
+        self.readers.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        self.database.lock().unwrap_or_else(PoisonError::into_inner).take();
     }
 
     fn with_reader<T>(&self, read: impl FnOnce(&Odb) -> Result<T, git2::Error>) -> Result<T, GitError> {
@@ -81,22 +90,24 @@ impl Objects {
         Ok(result?)
     }
 
-    fn database(&self) -> MutexGuard<'_, Repository> {
-        self.database.lock().unwrap_or_else(PoisonError::into_inner)
+    fn with_database<T>(&self, read: impl FnOnce(&Repository) -> Result<T, git2::Error>) -> Result<T, GitError> {
+        let mut slot = self.database.lock().unwrap_or_else(PoisonError::into_inner);
+        let database = slot.take().map_or_else(|| Repository::from_odb(open_database(&self.repo, &self.own)?), Ok)?;
+        Ok(read(slot.insert(database))?)
     }
 
     pub fn tree_of(&self, commit: ObjectId) -> Result<ObjectId, GitError> {
-        Ok(ObjectId(self.database().find_commit(commit.0)?.tree_id()))
+        self.with_database(|database| Ok(ObjectId(database.find_commit(commit.0)?.tree_id())))
     }
 
     /// As the commit itself names them, even where a shallow clone hides them from git.
     pub fn parents(&self, commit: ObjectId) -> Result<Vec<ObjectId>, GitError> {
-        Ok(self.database().find_commit(commit.0)?.parent_ids().map(ObjectId).collect())
+        self.with_database(|database| Ok(database.find_commit(commit.0)?.parent_ids().map(ObjectId).collect()))
     }
 
     /// Jujutsu gives such a commit a tree that holds every side, and that is nobody's code.
     pub fn is_conflicted(&self, commit: ObjectId) -> bool {
-        self.database().find_commit(commit.0).is_ok_and(|commit| commit.header_field_bytes("jj:trees").is_ok())
+        self.with_database(|database| database.find_commit(commit.0)?.header_field_bytes("jj:trees")).is_ok()
     }
 
     pub fn has(&self, id: ObjectId) -> bool {
@@ -105,14 +116,13 @@ impl Objects {
 
     /// The id and mode of what a tree holds at `path`.
     pub fn entry(&self, tree: ObjectId, path: &str) -> Option<(ObjectId, u32)> {
-        let database = self.database();
-        let entry = database.find_tree(tree.0).ok()?.get_path(Path::new(path)).ok()?;
+        let entry = self.with_database(|database| database.find_tree(tree.0)?.get_path(Path::new(path))).ok()?;
         Some((ObjectId(entry.id()), entry.filemode() as u32))
     }
 
     pub fn files(&self, tree: ObjectId) -> Result<Vec<TreeFile>, GitError> {
         let mut files = Vec::new();
-        self.database().find_tree(tree.0)?.walk(TreeWalkMode::PreOrder, |folder, entry| {
+        let note = |folder: &str, entry: &git2::TreeEntry| {
             if entry.kind() != Some(git2::ObjectType::Tree) {
                 files.push(TreeFile {
                     path: format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes())),
@@ -123,7 +133,8 @@ impl Objects {
                 });
             }
             TreeWalkResult::Ok
-        })?;
+        };
+        self.with_database(|database| database.find_tree(tree.0)?.walk(TreeWalkMode::PreOrder, note))?;
         Ok(files)
     }
 

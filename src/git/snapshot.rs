@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::objects::{LINK_MODE, Objects, SUBMODULE_MODE, is_binary, is_missing};
 use super::screen::{Screen, Withheld};
@@ -26,7 +26,7 @@ pub struct Snapshot {
     withheld: Withheld,
     /// Files whose content in `new_tree` is not what is under review.
     hidden: BTreeMap<String, Unreadable>,
-    files: OnceLock<Vec<TreeFile>>,
+    files: Mutex<Option<Arc<[TreeFile]>>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -86,7 +86,7 @@ impl Snapshot {
             rules_commit,
             withheld,
             hidden,
-            files: OnceLock::new(),
+            files: Mutex::default(),
         }
     }
 
@@ -106,8 +106,15 @@ impl Snapshot {
     }
 
     /// Every file after the change, except those that are withheld.
-    pub fn files(&self) -> &[TreeFile] {
-        self.files.get_or_init(|| self.list(self.new_tree))
+    pub fn files(&self) -> Arc<[TreeFile]> {
+        let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
+        Arc::clone(files.get_or_insert_with(|| self.list(self.new_tree).into()))
+    }
+
+    /// Forgets all that can be read again.
+    pub fn rest(&self) {
+        self.files.lock().unwrap_or_else(PoisonError::into_inner).take();
+        self.objects.rest();
     }
 
     /// Whether there is a file or folder at `path` after the change.

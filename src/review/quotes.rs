@@ -87,7 +87,7 @@ impl Code<'_> {
             let word = regex::bytes::Regex::new(&regex::escape(longest_word)).ok()?;
             let mut found = None;
             self.snapshot.scan(
-                self.snapshot.files(),
+                self.snapshot.files().iter(),
                 |bytes| word.is_match(bytes),
                 |file, text| {
                     found = find_in(&file.path, &overlay(text, None));

@@ -19,6 +19,9 @@ pub(super) const MAX_ANSWER_BYTES: usize = 24 << 10;
 const MAX_MATCHES: usize = 60;
 const MAX_MATCH_WIDTH: usize = 240;
 const MAX_LISTED: usize = 300;
+/// A bare "No matches" would have the model believe that what its look-ahead describes is nowhere.
+const NO_PLAIN_MATCH: &str = "No line holds that as plain text. It cannot be read as a regular expression: \
+                              brackets must pair, and there is no look-around or back-reference.";
 
 pub static SPECS: LazyLock<Vec<ToolSpec>> = LazyLock::new(|| {
     let spec = |name: &str, description: &str, properties: &str, required: &str| {
@@ -167,8 +170,8 @@ fn first_page(lines: impl Iterator<Item = String>) -> (String, Option<usize>) {
     (page, None)
 }
 
-fn files_in<'a>(code: &Code<'a>, scope: Option<&str>) -> Result<Vec<&'a TreeFile>, String> {
-    let files = code.snapshot.files().iter();
+fn files_in<'a>(code: &Code, all: &'a [TreeFile], scope: Option<&str>) -> Result<Vec<&'a TreeFile>, String> {
+    let files = all.iter();
     let Some(scope) = scope else {
         return Ok(files.collect());
     };
@@ -185,8 +188,11 @@ fn files_in<'a>(code: &Code<'a>, scope: Option<&str>) -> Result<Vec<&'a TreeFile
 fn search(code: &Code, pattern: &str, scope: Option<&str>) -> Result<String, String> {
     let compile = |pattern: &str| regex::bytes::RegexBuilder::new(pattern).multi_line(true).crlf(true).build();
     // `charge(` is no regular expression, and what the model wants is plain.
-    let regex = compile(pattern).or_else(|_| compile(&regex::escape(pattern))).map_err(|error| error.to_string())?;
-    let mut files = files_in(code, scope)?;
+    let as_written = compile(pattern);
+    let is_plain_text = as_written.is_err();
+    let regex = as_written.or_else(|_| compile(&regex::escape(pattern))).map_err(|error| error.to_string())?;
+    let all = code.snapshot.files();
+    let mut files = files_in(code, &all, scope)?;
     files.sort_by_key(|file| code.change.file(&file.path).is_none());
     let mut matches = Vec::new();
     // Lines are matched after masking, so that a pattern cannot spell out a key.
@@ -204,6 +210,8 @@ fn search(code: &Code, pattern: &str, scope: Option<&str>) -> Result<String, Str
     );
     if let Some(last) = matches.get_mut(MAX_MATCHES) {
         *last = "[There are more. Narrow the pattern or the path.]".to_owned();
+    } else if matches.is_empty() && is_plain_text {
+        matches.push(NO_PLAIN_MATCH.to_owned());
     } else if matches.is_empty() {
         matches.push("No matches.".to_owned());
     }
@@ -214,7 +222,8 @@ fn search(code: &Code, pattern: &str, scope: Option<&str>) -> Result<String, Str
 }
 
 fn list_files(code: &Code, scope: Option<&str>) -> Result<String, String> {
-    let files = files_in(code, scope)?;
+    let all = code.snapshot.files();
+    let files = files_in(code, &all, scope)?;
     let name = |file: &&TreeFile| {
         if file.is_submodule { format!("{} (submodule, not checked out)", file.path) } else { file.path.clone() }
     };

@@ -61,6 +61,14 @@ fn a_long_answer_says_how_to_go_on_and_a_bad_call_is_explained() {
 }
 
 #[test]
+fn a_pattern_that_cannot_be_read_does_not_pass_for_one_that_matches_nothing() {
+    let patterns = ["divide(?!_exactly)", "multiply"].map(|pattern| ("search", json!({"pattern": pattern})));
+    let [unread, absent] = answers(&Scratch::edited(), patterns);
+    assert!(unread.contains("no look-around"), "{unread}");
+    assert_eq!(absent, "No matches.");
+}
+
+#[test]
 fn symbols_and_history_come_from_the_tools() {
     let scratch = Scratch::new();
     scratch.write("math.py", "def halve(n):\n    return n / 2\n");

@@ -26,7 +26,12 @@ impl Engine {
         let mut running = FuturesUnordered::new();
         loop {
             let command = tokio::select! {
-                Some(()) = running.next() => continue,
+                Some(()) = running.next() => {
+                    if running.is_empty() && journal.read(|review| review.stage == Stage::Done) {
+                        self.rest().await;
+                    }
+                    continue;
+                }
                 command = commands.recv() => command,
             };
             let Some(command) = command else {

@@ -19,10 +19,12 @@ use super::span::Span;
 use crate::config::{ContextSettings, Settings, Severity};
 use crate::context::{self, Context};
 use crate::git::{AddedKey, Side};
+use crate::heap;
 use crate::review::last_review::Inheritance;
 use crate::review::posting::Tie;
 use crate::review::prompt::Brief;
 use crate::review::prompt::listing::Piece;
+use crate::review::quotes::Code;
 use crate::review::{
     Anchor, Claim, Command, Event, Failure, Finding, FindingId, Member, Plan, Report, Review, SeatId, ShardId, Stage,
 };
@@ -78,12 +80,22 @@ impl Engine {
                 }
             })
             .await;
+            self.rest().await;
             if audience != Audience::Dashboard {
                 over.cancel();
             }
         };
         tokio::join!(biased; review, over.run_until_cancelled(self.obey(commands, ask)));
         self.caller.journal.sum_up().await;
+    }
+
+    /// Lets go of what only reading needs, since a dashboard may now stand idle for hours.
+    pub(super) async fn rest(&self) {
+        let release = |code: &Code| {
+            code.snapshot.rest();
+            heap::trim();
+        };
+        self.caller.with_code(release).await;
     }
 
     pub(super) fn record(&self, event: Event) {
