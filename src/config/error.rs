@@ -59,7 +59,9 @@ impl ConfigError {
                 "Correct that line; docs/keys.md names every action. An empty list frees an action's keys.".to_owned()
             }
             Self::UnknownTheme { known, .. } => format!("Set `theme` to one of: {}.", known.join(", ")),
-            Self::Malformed { .. } => "Correct that line; docs/config.md lists every key.".to_owned(),
+            Self::Malformed { .. } => {
+                "Correct that line. The keys are in docs/config.md, context.md and themes.md.".to_owned()
+            }
         }
     }
 

@@ -261,3 +261,10 @@ fn the_demo_needs_nothing_and_shows_agreement_a_dispute_and_a_refutation() {
     assert_eq!(outcome.json()["findings"][0]["reports"].as_array().unwrap().len(), 2);
     assert!(scratch.stored().is_empty());
 }
+
+#[test]
+fn an_empty_prompt_is_refused_by_name() {
+    let scratch = Scratch::edited();
+    scratch.write("../magpie/config/prompts/lens-security.md", "\u{feff}\r\n");
+    assert!(scratch.review(&[]).refusal().contains("lens-security.md: it is empty"));
+}

@@ -77,7 +77,7 @@ impl SetupError {
             Self::UnknownPrice { model } => {
                 format!("Use --max-tokens, or set price = {{ input = …, output = … }} under [models.\"{model}\"].")
             }
-            Self::Prompt { .. } => "Save it as UTF-8, or remove it.".to_owned(),
+            Self::Prompt { .. } => "Save your prompt there as UTF-8, or remove the file.".to_owned(),
             Self::PatchNotKept => "Choose the patch file on the start screen.".to_owned(),
             Self::OtherBranch { .. } => "Switch to that branch first.".to_owned(),
             Self::Session { .. } => "Make that folder writable, or set MAGPIE_HOME to one that is.".to_owned(),

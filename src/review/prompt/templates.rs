@@ -72,10 +72,8 @@ impl Templates {
                 .filter(|name| name.starts_with("lens-") || names().any(|known| known == *name))
             {
                 Some(name) => {
-                    let text = fs::read_to_string(&path).map_err(|error| (path.clone(), error))?;
-                    templates
-                        .texts
-                        .insert(name.to_owned(), text.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n"));
+                    let text = read(&path).map_err(|error| (path.clone(), error))?;
+                    templates.texts.insert(name.to_owned(), text);
                 }
                 None if file.starts_with('.') || file.ends_with('~') => {}
                 None => {
@@ -98,4 +96,10 @@ impl Templates {
         let named = |name: &str| self.texts.get(&format!("lens-{name}"));
         named(lens).or_else(|| named(&lens.trim().to_lowercase())).map_or(lens, String::as_str)
     }
+}
+
+/// An empty one is refused: a seat would sit under its lens's name with no brief at all.
+fn read(path: &Path) -> io::Result<String> {
+    let text = fs::read_to_string(path)?.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n");
+    if text.is_empty() { Err(io::Error::other("it is empty")) } else { Ok(text) }
 }
