@@ -41,14 +41,15 @@ pub struct Inheritance {
 }
 
 impl LastReview {
-    /// Blocks, since it parses every changed file.
-    pub fn of(review: &Review, code: &Code, state: Digest) -> Self {
+    /// Blocks, since it parses each changed file that a review of the same code has not left in `parsed`.
+    pub fn of(review: &Review, code: &Code, state: Digest, mut parsed: BTreeMap<String, ReadFile>) -> Self {
         // A linter runs only on files that are read, so one that failed gets another try only if they all are.
         let is_linted = review.failed_linters().next().is_none();
         let files = code.change.reviewable().map(|file| {
             let is_done = is_linted && review.coverage.0.get(&file.path) == Some(&FileStatus::Reviewed);
             let diff = is_done.then(|| file.digest());
-            (file.path.clone(), ReadFile { diff, touched: touched(code, file) })
+            let touched = parsed.remove(&file.path).map_or_else(|| touched(code, file), |known| known.touched);
+            (file.path.clone(), ReadFile { diff, touched })
         });
         Self { state, files: files.collect(), findings: review.findings().cloned().collect() }
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use super::stats::{Clerk, Minutes};
 use super::{Event, Record, Review, Status, Triage, Verdict};
@@ -26,7 +26,6 @@ pub struct Summary {
     pub title: String,
     pub started: Timestamp,
     /// `None` if it was cut short, so that opening it goes on with the review.
-    #[serde(deserialize_with = "saved_verdict")]
     pub verdict: Option<Verdict>,
     /// It was opened for a chat, and never started.
     pub is_held: bool,
@@ -156,19 +155,4 @@ fn begin(session: &SavedSession, records: &mut Records<Record>) -> Result<Review
         _ => return Err(session.damaged(2)),
     }
     Ok(review)
-}
-
-fn saved_verdict<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Verdict>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(remote = "Verdict", rename_all = "snake_case")]
-    enum Names {
-        Block,
-        Empty,
-        Incomplete,
-        Pass,
-        Done,
-    }
-    #[derive(Deserialize)]
-    struct Saved(#[serde(with = "Names")] Verdict);
-    Ok(Option::deserialize(from)?.map(|Saved(verdict)| verdict))
 }

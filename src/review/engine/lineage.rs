@@ -1,11 +1,13 @@
 //! Keeps the last review of a branch, work tree or pull request on this machine.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::Launch;
 use crate::git::{Change, Target};
 use crate::review::Review;
-use crate::review::last_review::LastReview;
+use crate::review::last_review::{LastReview, ReadFile};
 use crate::review::posting::Ledger;
 use crate::review::quotes::Code;
 use crate::store::Cache;
@@ -19,6 +21,8 @@ pub struct Lineage {
     state: Digest,
     /// What this review builds on.
     pub earlier: Option<LastReview>,
+    /// What a review of this very code has worked out.
+    parsed: BTreeMap<String, ReadFile>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -48,15 +52,18 @@ impl Lineage {
         let (cache, state, afresh) =
             (Cache::at(launch.dirs.last_reviews()), state.clone(), launch.reanalyze || launch.interactive);
         let posted = ledger.and_then(|ledger| ledger.last_review(Some(setup).filter(|_| !afresh)));
-        let earlier = match cache.get::<Stored>(&key).filter(|_| !afresh) {
-            Some(Stored { latest, earlier }) if latest.state == state => earlier,
-            stored => posted.or(stored.map(|stored| stored.latest)),
+        let (earlier, parsed) = match cache.get::<Stored>(&key).filter(|_| !afresh) {
+            Some(Stored { latest, earlier }) if latest.state == state => (earlier, latest.files),
+            stored => (posted.or(stored.map(|stored| stored.latest)), BTreeMap::new()),
         };
-        Some(Self { cache, key, state, earlier })
+        Some(Self { cache, key, state, earlier, parsed })
     }
 
     /// Blocks.
     pub fn remember(self, review: &Review, code: &Code) {
-        self.cache.put(&self.key, &Stored { latest: LastReview::of(review, code, self.state), earlier: self.earlier });
+        self.cache.put(
+            &self.key,
+            &Stored { latest: LastReview::of(review, code, self.state, self.parsed), earlier: self.earlier },
+        );
     }
 }

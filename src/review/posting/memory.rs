@@ -63,7 +63,7 @@ impl Draft<'_> {
     }
 
     fn memory(&self, threads: &Threads) -> Memory {
-        let mut last = LastReview::of(self.review, self.code, Digest::of(&self.pull.head));
+        let mut last = LastReview::of(self.review, self.code, Digest::of(&self.pull.head), Default::default());
         let (mut findings, mut to_read_again) = (Vec::new(), BTreeSet::new());
         for finding in self.ranked() {
             let (url, triage) = (threads.of(finding).and_then(|tie| tie.thread.clone()), finding.triage);
