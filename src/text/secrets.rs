@@ -163,6 +163,7 @@ pub fn is_secret_file(path: &str) -> bool {
     const NAMES: &[&str] = &[
         ".env",
         ".envrc",
+        ".dev.vars",
         ".netrc",
         "_netrc",
         ".npmrc",
@@ -193,11 +194,14 @@ pub fn is_secret_file(path: &str) -> bool {
         ".kube/config",
     ];
     const TEMPLATES: &[&str] = &[".example", ".sample", ".template", ".dist", ".js", ".ts", ".py"];
+    const COPIES: &[&str] = &["~", "#", ".bak", ".backup", ".old", ".orig", ".save"];
     let path = path.to_ascii_lowercase();
-    let name = path.rsplit('/').next().unwrap_or_default();
+    let path = COPIES.iter().find_map(|ending| path.strip_suffix(ending)).unwrap_or(&path);
+    let name = path.rsplit('/').next().unwrap_or_default().trim_start_matches('#');
+    let is_env_variant = name.strip_prefix(".env").is_some_and(|rest| rest.starts_with(['.', '-', '_']));
     NAMES.contains(&name)
         || ENDINGS.iter().any(|ending| path.ends_with(ending))
-        || (name.starts_with(".env.") && !TEMPLATES.iter().any(|ending| name.ends_with(ending)))
+        || (is_env_variant && !TEMPLATES.iter().any(|ending| name.replace(['-', '_'], ".").ends_with(ending)))
 }
 
 #[cfg(test)]
@@ -266,6 +270,15 @@ mod tests {
     #[test]
     fn env_files_are_secret_and_their_templates_are_not() {
         assert!([".env", "app/.env.local", "deploy/prod.env", "tls/Server.KEY"].into_iter().all(is_secret_file));
-        assert!(![".env.example", "src/env.rs", "id_rsa.pub", "src/key.rs"].into_iter().any(is_secret_file));
+        assert!(
+            [".env~", "#.env#", ".env-prod", ".env_local", "id_rsa.bak", "a.tfstate.backup"]
+                .into_iter()
+                .all(is_secret_file)
+        );
+        assert!(
+            ![".env.example", ".env-sample", ".environment", "src/env.rs", "id_rsa.pub", "src/key.rs"]
+                .into_iter()
+                .any(is_secret_file)
+        );
     }
 }
