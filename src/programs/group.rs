@@ -13,6 +13,9 @@ pub struct Group {
     child: Box<dyn ChildWrapper>,
     #[cfg(unix)]
     _watchdog: Option<tokio::process::Child>,
+    /// Until its strays have been ended.
+    #[cfg(target_os = "linux")]
+    session: Option<u32>,
 }
 
 pub struct Pipes {
@@ -38,6 +41,8 @@ impl Group {
         let group = Self {
             #[cfg(unix)]
             _watchdog: child.id().and_then(watchdog),
+            #[cfg(target_os = "linux")]
+            session: child.id(),
             child,
         };
         Ok((group, Pipes { stdin, stdout, stderr }))
@@ -55,6 +60,10 @@ impl Group {
 
     /// Unlike `KillOnDrop`, this reaches the whole group.
     pub fn kill(&mut self) {
+        #[cfg(target_os = "linux")]
+        if let Some(session) = self.session.take() {
+            super::strays::kill(session, self.child.id().is_none());
+        }
         self.child.start_kill().ok();
     }
 }

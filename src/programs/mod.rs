@@ -2,6 +2,8 @@
 
 mod environment;
 mod group;
+#[cfg(target_os = "linux")]
+mod strays;
 
 use std::env;
 use std::path::{Path, PathBuf};

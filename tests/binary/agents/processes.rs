@@ -108,3 +108,33 @@ fn closing_the_terminal_ends_the_agent() {
     assert_eq!(pty.hang_up(), 3);
     assert_all_end(&scratch);
 }
+
+#[test]
+fn quitting_the_dashboard_ends_the_agent() {
+    let scratch = stuck();
+    let mut pty = Pty::spawn(&scratch.command(&["review"]), 100, 30);
+    wait_for_the_agent(&scratch);
+    pty.send("q").wait_for("still running").send("y");
+    assert_eq!(pty.wait_for_exit(), 3);
+    assert_all_end(&scratch);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_child_in_a_session_of_its_own_ends_with_the_agent() {
+    let scratch =
+        stubborn(|_| "setsid sh -c 'sleep 600 & echo $$ $! >> ~/pids; echo up > ~/prompt; wait' & wait".into());
+    let mut program = command(&scratch, &[]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    wait_for_the_agent(&scratch);
+    kill_process(Pid::from_child(&program), Signal::INT).unwrap();
+    program.wait().unwrap();
+    assert_all_end(&scratch);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_child_in_a_group_of_its_own_neither_outlives_the_agent_nor_hides_its_death() {
+    let scratch = stubborn(|_| "bash -c 'set -m; sleep 600 & echo $! >> ~/pids'; exit 7".to_owned());
+    assert!(failure(&scratch).contains("it ended with code 7"));
+    assert_all_end(&scratch);
+}
