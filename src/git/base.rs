@@ -65,14 +65,67 @@ impl Repo {
     }
 
     /// Where `head` left `base`. A local base often lags its remote, so the remote is asked too and the nearer wins.
-    pub(super) fn fork_point(&self, base: &str, head: ObjectId, head_name: &str) -> Result<ObjectId, GitError> {
-        let twin = self.upstream_of(base)?.filter(|name| name.ends_with(&format!("/{base}")));
-        let twin = twin.unwrap_or_else(|| format!("origin/{base}"));
-        let tips: Vec<_> = [self.find_commit(base)?, self.find_commit(&twin)?].into_iter().flatten().collect();
+    /// `with_disk` counts in a merge that is under way, whose files are on the disk already.
+    pub(super) fn fork_point(
+        &self,
+        base: &str,
+        head: ObjectId,
+        head_name: &str,
+        with_disk: bool,
+    ) -> Result<ObjectId, GitError> {
+        let tips = self.tips_of(base)?;
         if tips.is_empty() {
-            return Err(self.unknown(base));
+            return Err(self.missing_base(base)?);
         }
-        self.merge_base(&tips, base, head, head_name)
+        let fork = self.merge_base(&tips, base, head, head_name)?;
+        let is_merging = with_disk && self.git_dir.join("MERGE_HEAD").exists();
+        if is_merging
+            && let Some(merged) = self.find_commit("MERGE_HEAD")?
+            && let Some(later) = self.common_ancestor(merged, &tips)?
+            && self.common_ancestor(fork, &[later])? == Some(fork)
+        {
+            return Ok(later);
+        }
+        Ok(fork)
+    }
+
+    /// The commits that `base` stands for. A branch wins over a tag of its name. Not every remote counts, since one
+    /// that is deployed to may have the change itself under that name.
+    fn tips_of(&self, base: &str) -> Result<Vec<ObjectId>, GitError> {
+        let local = format!("refs/heads/{base}");
+        let patterns = [local.clone(), format!("refs/remotes/**/{base}")];
+        let listed = self.ref_names("%(refname) %(objectname) %(upstream)", patterns)?;
+        let refs: Vec<_> = listed.iter().map(|line| line.split(' ').collect::<Vec<_>>()).collect();
+        let own = refs.iter().find(|fields| fields[0] == local);
+        let own_tip = own.map(|fields| ObjectId::parse(fields[1])).transpose()?;
+        let mut tips = Vec::from_iter(if own_tip.is_some() { own_tip } else { self.find_commit(base)? });
+        let mut others = Vec::new();
+        for fields in &refs {
+            let Some(name) = fields[0].strip_prefix("refs/remotes/") else { continue };
+            let Some(remote) = name.strip_suffix(base).and_then(|rest| rest.strip_suffix('/')) else { continue };
+            let tip = ObjectId::parse(fields[1])?;
+            if ["origin", "upstream"].contains(&remote)
+                || own.is_some_and(|own| own[2] == fields[0])
+                || self.was_created_from(self.git_branch()?.as_deref(), name)?
+            {
+                tips.push(tip);
+            } else if !remote.contains('/') {
+                others.push(tip);
+            }
+        }
+        Ok(if tips.is_empty() && others.len() == 1 { others } else { tips })
+    }
+
+    /// In a clone of one branch, which is what CI makes, a plain `git fetch` would not bring it.
+    fn missing_base(&self, base: &str) -> Result<GitError, GitError> {
+        let branch = base.strip_prefix("origin/").unwrap_or(base);
+        let specs = self.git("config").args(["--get-all", "remote.origin.fetch"]).answer()?;
+        let is_partial = specs.is_some_and(|specs| self.is_shallow || !specs.contains('*'));
+        let is_plain = base.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+        if is_partial && is_plain && matches!(self.unknown(branch), GitError::UnknownRef { nearest: None, .. }) {
+            return Ok(GitError::BranchNotCloned { branch: branch.to_owned(), is_shallow: self.is_shallow });
+        }
+        Ok(self.unknown(base))
     }
 
     pub(super) fn merge_base(
@@ -82,12 +135,28 @@ impl Repo {
         head: ObjectId,
         head_name: &str,
     ) -> Result<ObjectId, GitError> {
-        let ids = std::iter::once(&head).chain(tips).map(ObjectId::to_string);
-        match self.git("merge-base").args(ids).answer()? {
-            Some(id) => Ok(ObjectId::parse(&id)?),
-            None if self.is_shallow => Err(GitError::Shallow { needed_by: format!("a review against `{base_name}`") }),
-            None => Err(GitError::Unrelated { base: base_name.to_owned(), head: head_name.to_owned() }),
+        match self.common_ancestor(head, tips)? {
+            Some(start) if !(self.is_shallow && self.may_be_cut_off(start, head, tips)?) => Ok(start),
+            _ if self.is_shallow => Err(GitError::Shallow { needed_by: format!("a review against `{base_name}`") }),
+            _ => Err(GitError::Unrelated { base: base_name.to_owned(), head: head_name.to_owned() }),
         }
+    }
+
+    /// The nearest that `head` shares with any of `tips`.
+    pub(super) fn common_ancestor(&self, head: ObjectId, tips: &[ObjectId]) -> Result<Option<ObjectId>, GitError> {
+        let ids = std::iter::once(&head).chain(tips).map(ObjectId::to_string);
+        Ok(self.git("merge-base").args(ids).answer()?.and_then(|id| ObjectId::parse(&id).ok()))
+    }
+
+    /// Whether a merge base nearer than `start` may lie beyond the edge of a shallow clone, on either side.
+    /// Beyond a commit that is older than `start`, none can.
+    pub(super) fn may_be_cut_off(&self, start: ObjectId, head: ObjectId, tips: &[ObjectId]) -> Result<bool, GitError> {
+        let Some(found) = self.list_commits(1, [start.to_string()])?.pop().filter(|_| start != head) else {
+            return Ok(false);
+        };
+        let edges = ["--max-parents=0".to_owned(), format!("--max-age={}", found.at.as_second()), format!("^{start}")];
+        let ends = std::iter::once(&head).chain(tips).map(ObjectId::to_string);
+        Ok(!self.list_commits(1, edges.into_iter().chain(ends))?.is_empty())
     }
 
     fn upstream_of(&self, branch: &str) -> Result<Option<String>, GitError> {

@@ -20,6 +20,7 @@ const SETTINGS: &[&str] = &[
     "core.bigFileThreshold=1m",
     "diff.suppressBlankEmpty=false",
     "log.showSignature=false",
+    "i18n.logOutputEncoding=UTF-8",
 ];
 
 /// `git version 2.47.3`, if it is new enough.

@@ -1,12 +1,13 @@
 use std::collections::BTreeMap;
 use std::io::BufRead;
+use std::path::PathBuf;
 
 use super::masking::mask_keys;
 use super::objects::Objects;
 use super::patch::{FilePatch, PatchReader};
 use super::scratch::Scratch;
 use super::screen::Screen;
-use super::{ChangedFile, FileEdit, GitError, ObjectId, Omission};
+use super::{ChangedFile, FileEdit, GitError, ObjectId, Omission, names};
 
 const MAX_FILES: usize = 10_000;
 pub(super) const MAX_LINES: u32 = 500_000;
@@ -37,15 +38,21 @@ impl<'a> DiffReader<'a> {
     pub fn diff(&mut self, base: ObjectId, head: ObjectId, paths: &[String]) -> Result<(), GitError> {
         let shape = "-r -p -M -l2000 -U3 --full-index --no-ext-diff --no-textconv --no-color --ignore-submodules=none";
         let scratch = self.scratch;
-        let diff_tree = |as_text: bool, paths: &[String]| {
-            let git = scratch.git("diff-tree").args(shape.split(' ')).args(as_text.then_some("--text"));
-            git.args([base.to_string(), head.to_string(), "--".to_owned()]).args(paths)
+        let quoted_names = [("core.quotePath".to_owned(), "true".to_owned())];
+        let diff_tree = |as_text: bool| {
+            let git = scratch.git("diff-tree").settings(&quoted_names).args(shape.split(' '));
+            git.args(as_text.then_some("--text")).args([base.to_string(), head.to_string(), "--".to_owned()])
         };
-        let disguised = diff_tree(false, paths).stream(|output| self.read(output))?;
+        let disguised = diff_tree(false).args(paths).stream(|output| self.read(output))?;
         // An attribute can make git call any file binary, and a change can add that attribute.
         for batch in disguised.chunks(200) {
-            let paths: Vec<_> = batch.iter().flat_map(|file| [file.path.clone(), file.old_path().to_owned()]).collect();
-            diff_tree(true, &paths).stream(|output| self.read(output))?;
+            let paths = batch.iter().flat_map(|file| [&file.path, file.old_path()]);
+            let paths = paths.flat_map(|path| names::undecodable(path).into_iter().chain([PathBuf::from(path)]));
+            diff_tree(true).args(paths).stream(|output| self.read(output))?;
+        }
+        // One that git could not be asked for by name must not drop out of the change.
+        for file in disguised {
+            self.files.entry(file.path.clone()).or_insert(ChangedFile { omission: Some(Omission::NotText), ..file });
         }
         Ok(())
     }
@@ -77,6 +84,8 @@ impl<'a> DiffReader<'a> {
         }
         // A file that became a link is a deletion and an addition, and a series of patches repeats files.
         if let Some(mut earlier) = self.files.remove(&file.path) {
+            // The file that takes a submodule's place is code like any other.
+            earlier.omission.take_if(|omission| *omission == Omission::Submodule);
             earlier.hunks.append(&mut file.hunks);
             earlier.added_keys.append(&mut file.added_keys);
             file = ChangedFile {

@@ -49,7 +49,7 @@ impl<'a> Ends<'a> {
             let head = if committed { Head::Commit(tip) } else { Head::Disk { over: Some(tip) } };
             Ok::<_, GitError>(Self {
                 title: format!("{here} → {base}"),
-                base: Some(repo.fork_point(base, tip, &here)?),
+                base: Some(repo.fork_point(base, tip, &here, !committed)?),
                 head,
             })
         };

@@ -11,6 +11,12 @@ pub enum GitError {
     TooOld { version: String },
     #[error("{folder} is not inside a git repository")]
     NotARepository { folder: String },
+    #[error("{folder} is a bare repository or a .git folder, and has no files checked out")]
+    NoWorkTree { folder: String },
+    #[error("the path {root} is not UTF-8")]
+    RootNotText { root: String },
+    #[error("this clone holds only some of origin's branches, and `{branch}` is not among them")]
+    BranchNotCloned { branch: String, is_shallow: bool },
     #[error("this repository has no branch or commit named `{name}`")]
     UnknownRef { name: String, nearest: Option<String> },
     #[error("cannot tell which branch `{head}` started from")]
@@ -55,10 +61,16 @@ impl GitError {
     pub fn hint(&self) -> String {
         match self {
             Self::UnknownRef { nearest: Some(nearest), .. } => return format!("Did you mean `{nearest}`?"),
+            Self::BranchNotCloned { branch, is_shallow } => {
+                let depth = if *is_shallow { " --unshallow" } else { "" };
+                return format!("Run `git fetch{depth} origin {branch}:refs/remotes/origin/{branch}` and try again.");
+            }
             Self::Rules(error) => return error.hint(),
             Self::Jj(error) => error.hint(),
             Self::NotRunnable(_) | Self::TooOld { .. } => "Install git 2.34 or later and put it on PATH.",
             Self::NotARepository { .. } => "Change to a repository, or try `magpie-tui demo`.",
+            Self::NoWorkTree { .. } => "Change to a work tree, or make one with `git worktree add`.",
+            Self::RootNotText { .. } => "Rename that folder, or review in a clone elsewhere.",
             Self::UnknownRef { .. } => "Check the name with `git branch --all`, or run `git fetch`.",
             Self::NoBase { .. } => "Name the base with --branch BASE, or review uncommitted work with --local.",
             Self::Shallow { .. } => "Run `git fetch --unshallow` (or `git fetch --deepen 100`) and try again.",

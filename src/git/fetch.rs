@@ -165,27 +165,23 @@ impl Repo {
     /// `None` if the repository lacks what it takes to tell.
     fn start_of(&self, wanted: &Wanted, base_refs: &[String]) -> Result<Option<ObjectId>, GitError> {
         let Wanted { head, base, .. } = wanted;
-        let merge_base = |tips: &[ObjectId]| {
-            let found =
-                self.git("merge-base").args([head].into_iter().chain(tips).map(ObjectId::to_string)).answer()?;
-            Ok::<_, GitError>(found.and_then(|id| ObjectId::parse(&id).ok()))
-        };
         // The base that a forge names can lag the branch, which would put what was merged from it into the change.
         let mut tips: Vec<_> = base.iter().copied().collect();
         for branch in base_refs {
             tips.extend(self.find_commit(branch)?);
         }
-        let start = match (merge_base(&tips)?, base) {
+        let start = match (self.common_ancestor(*head, &tips)?, base) {
             // Once it is merged, the branch holds all of it.
-            (Some(start), Some(base)) if start == *head => merge_base(&[*base])?,
+            (Some(start), Some(base)) if start == *head => {
+                tips = vec![*base];
+                self.common_ancestor(*head, &tips)?
+            }
             (start, _) => start,
         };
         let Some(start) = start else {
             return Ok(None);
         };
-        // Beyond the edge of a shallow clone there may be a nearer merge base.
-        let range = ["--max-parents=0", "--max-count=1", &head.to_string(), &format!("^{start}")];
-        let is_cut = !self.git("rev-list").args(range).text()?.is_empty() && self.is_shallow_now()?;
+        let is_cut = self.is_shallow_now()? && self.may_be_cut_off(start, *head, &tips)?;
         Ok(Some(start).filter(|_| !is_cut))
     }
 

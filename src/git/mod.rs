@@ -21,6 +21,7 @@ pub(crate) mod fuzz;
 mod inventory;
 mod jj;
 mod masking;
+mod names;
 mod objects;
 mod patch;
 mod refs;

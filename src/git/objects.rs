@@ -4,10 +4,10 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use git2::{ErrorCode, ObjectFormat, Odb, Oid, Repository, TreeWalkMode, TreeWalkResult};
+use git2::{ErrorCode, ObjectFormat, Odb, Oid, Repository};
 use serde::{Deserialize, Serialize};
 
-use super::{GitError, Repo, TreeFile};
+use super::{GitError, Repo, TreeFile, names};
 
 /// The id of a commit, tree or blob: 40 hex digits, or 64 in a SHA-256 repository.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -48,6 +48,7 @@ impl From<ObjectId> for String {
     }
 }
 
+pub(super) const FOLDER_MODE: u32 = 0o040000;
 pub(super) const SUBMODULE_MODE: u32 = 0o160000;
 pub(super) const LINK_MODE: u32 = 0o120000;
 
@@ -116,26 +117,13 @@ impl Objects {
 
     /// The id and mode of what a tree holds at `path`.
     pub fn entry(&self, tree: ObjectId, path: &str) -> Option<(ObjectId, u32)> {
-        let entry = self.with_database(|database| database.find_tree(tree.0)?.get_path(Path::new(path))).ok()?;
+        let at = |path: &Path| self.with_database(|database| database.find_tree(tree.0)?.get_path(path)).ok();
+        let entry = at(Path::new(path)).or_else(|| at(&names::undecodable(path)?))?;
         Some((ObjectId(entry.id()), entry.filemode() as u32))
     }
 
     pub fn files(&self, tree: ObjectId) -> Result<Vec<TreeFile>, GitError> {
-        let mut files = Vec::new();
-        let note = |folder: &str, entry: &git2::TreeEntry| {
-            if entry.kind() != Some(git2::ObjectType::Tree) {
-                files.push(TreeFile {
-                    path: format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes())),
-                    id: ObjectId(entry.id()),
-                    is_submodule: entry.filemode() as u32 == SUBMODULE_MODE,
-                    is_link: entry.filemode() as u32 == LINK_MODE,
-                    is_executable: entry.filemode() & 0o100 != 0,
-                });
-            }
-            TreeWalkResult::Ok
-        };
-        self.with_database(|database| database.find_tree(tree.0)?.walk(TreeWalkMode::PreOrder, note))?;
-        Ok(files)
+        self.with_database(|database| files_of(database, tree))
     }
 
     /// Has git fetch a blob that a partial clone lacks.
@@ -169,6 +157,27 @@ impl Objects {
         self.fetch(blob)?;
         Ok(Some(String::from_utf8_lossy(&self.bytes(blob)?).into_owned()))
     }
+}
+
+/// Not by `Tree::walk`, which gives up at a folder whose name is not UTF-8.
+fn files_of(database: &Repository, tree: ObjectId) -> Result<Vec<TreeFile>, git2::Error> {
+    let (mut open, mut files) = (vec![(String::new(), database.find_tree(tree.0)?, 0..)], Vec::new());
+    while let Some((folder, tree, places)) = open.last_mut() {
+        let next = places.next().and_then(|place| tree.get(place));
+        let next = next.map(|entry| (names::shown(entry.name_bytes()), entry.id(), entry.filemode() as u32));
+        match next.map(|(name, id, mode)| (format!("{folder}{name}"), id, mode)) {
+            None => drop(open.pop()),
+            Some((path, id, FOLDER_MODE)) => open.push((path + "/", database.find_tree(id)?, 0..)),
+            Some((path, id, mode)) => files.push(TreeFile {
+                path,
+                id: ObjectId(id),
+                is_submodule: mode == SUBMODULE_MODE,
+                is_link: mode == LINK_MODE,
+                is_executable: mode & 0o100 != 0,
+            }),
+        }
+    }
+    Ok(files)
 }
 
 pub(super) fn is_missing(error: &GitError) -> bool {

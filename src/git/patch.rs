@@ -3,7 +3,7 @@
 use std::io::BufRead;
 
 use super::diff::MAX_LINES;
-use super::{ChangedFile, DiffLine, FileEdit, GitError, Hunk, LineKind, ObjectId};
+use super::{ChangedFile, DiffLine, FileEdit, GitError, Hunk, LineKind, ObjectId, names};
 
 /// One file's part of a patch, before anything is masked or left out.
 #[derive(Debug, Default)]
@@ -241,7 +241,7 @@ fn unquote(name: &str) -> String {
             Some(letter) => b"abtnvfr".iter().position(|c| *c == letter).map_or(letter, |at| 7 + at as u8),
         });
     }
-    String::from_utf8_lossy(&bytes).into_owned()
+    names::shown(&bytes)
 }
 
 #[cfg(test)]

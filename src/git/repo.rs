@@ -38,6 +38,9 @@ impl Repo {
         let outside = || GitError::NotARepository { folder: folder.display().to_string() };
         let answers = match git.args(questions.split_whitespace()).text() {
             Err(GitError::Failed { said, .. }) if said.contains("not a git repository") => return Err(outside()),
+            Err(GitError::Failed { said, .. }) if said.contains("must be run in a work tree") => {
+                return Err(GitError::NoWorkTree { folder: started_in.display().to_string() });
+            }
             answers => answers?,
         };
         let mut answers = answers.lines();
@@ -45,6 +48,9 @@ impl Repo {
         let (Some(root), &[git_dir, objects, index, format, shallow]) = (root, &answers.collect::<Vec<_>>()[..]) else {
             return Err(outside());
         };
+        if root.to_string_lossy().contains(char::REPLACEMENT_CHARACTER) && !root.exists() {
+            return Err(GitError::RootNotText { root: root.display().to_string() });
+        }
         Ok(Self {
             root,
             started_in,
@@ -69,7 +75,12 @@ impl Repo {
 
     pub(super) fn git(&self, command: &'static str) -> Git<'static> {
         let git = Git::new(&self.root, command);
-        if self.is_git_work_tree() { git } else { git.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.root) }
+        // The user's own may be relative to the folder that they started in.
+        let is_named = ["GIT_DIR", "GIT_WORK_TREE"].iter().any(|name| std::env::var_os(name).is_some());
+        if self.is_git_work_tree() && !is_named {
+            return git;
+        }
+        git.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.root)
     }
 
     /// Whether `HEAD` and the index speak of these files. In a jj workspace that is not colocated, they do not.

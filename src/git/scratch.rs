@@ -1,6 +1,7 @@
 //! Builds trees through a throwaway index, with new objects kept in the review's own folder.
 //! The user's index, refs and objects are only read.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -10,7 +11,7 @@ use super::diff::check_file_count;
 use super::jj::WorkingCopy;
 use super::screen::Screen;
 use super::status::{DiskEdit, disk_edits};
-use super::{ChangedFile, FileEdit, GitError, ObjectId, Omission, Repo};
+use super::{ChangedFile, FileEdit, GitError, ObjectId, Omission, Repo, names};
 
 pub(super) struct Scratch<'a> {
     repo: &'a Repo,
@@ -73,10 +74,14 @@ impl<'a> Scratch<'a> {
         edits.extend(files.filter_map(|path| DiskEdit::named(path)));
         limit(edits.len())?;
 
-        let (mut paths, mut left_out) = (Vec::new(), Vec::new());
+        let (mut paths, mut deleted, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
         for edit in edits {
+            if edit.is_deleted {
+                deleted.extend(edit.path.iter().chain(b"\0"));
+                continue;
+            }
             let file = ChangedFile {
-                path: String::from_utf8_lossy(&edit.path).trim_end_matches('/').to_owned(),
+                path: names::shown(&edit.path).trim_end_matches('/').to_owned(),
                 edit: if edit.is_new { FileEdit::Added } else { FileEdit::Modified },
                 ..ChangedFile::default()
             };
@@ -87,10 +92,29 @@ impl<'a> Scratch<'a> {
                 None => paths.extend(edit.path.iter().chain(b"\0")),
             }
         }
-        if !paths.is_empty() {
-            self.git("update-index").args(["--add", "--remove", "--replace", "-z", "--stdin"]).input(&paths).bytes()?;
+        paths.extend(self.take_lfs_files(&mut left_out)?);
+        // Git refuses to look for a file whose folder has become a link, so it is told which are gone.
+        for (options, paths) in [("--force-remove", deleted), ("--add --remove --replace", paths)] {
+            if !paths.is_empty() {
+                self.git("update-index").args(options.split(' ')).args(["-z", "--stdin"]).input(&paths).bytes()?;
+            }
         }
         Ok(BuiltTree { tree: self.write_tree()?, left_out })
+    }
+
+    /// Git stores only a pointer to these, so they are not too large. Each path ends with a NUL.
+    fn take_lfs_files(&self, left_out: &mut Vec<ChangedFile>) -> Result<Vec<u8>, GitError> {
+        let large = left_out.iter().filter(|file| file.omission == Some(Omission::TooLarge));
+        let asked: String = large.map(|file| format!("{}\0", file.path)).collect();
+        if asked.is_empty() {
+            return Ok(Vec::new());
+        }
+        let answers = self.git("check-attr").args(["-z", "--stdin", "filter"]).input(asked.as_bytes()).text()?;
+        let fields: Vec<_> = answers.split('\0').collect();
+        let in_lfs = fields.chunks_exact(3).filter(|answer| answer[2] == "lfs").map(|answer| answer[0]);
+        let in_lfs: BTreeSet<_> = in_lfs.filter(|path| self.repo.root.join(path).is_file()).collect();
+        left_out.retain(|file| !in_lfs.contains(file.path.as_str()));
+        Ok(in_lfs.iter().flat_map(|path| path.bytes().chain([0])).collect())
     }
 
     pub fn has_edits(&self) -> Result<bool, GitError> {
@@ -117,7 +141,8 @@ impl<'a> Scratch<'a> {
     }
 
     fn reason_to_leave_out(&self, file: &ChangedFile, screen: &Screen) -> io::Result<Option<Omission>> {
-        let on_disk = self.repo.root.join(&file.path);
+        let undecodable = names::undecodable(&file.path).map(|name| self.repo.root.join(name));
+        let on_disk = undecodable.filter(|path| path.exists()).unwrap_or_else(|| self.repo.root.join(&file.path));
         let Some(metadata) = on_disk.symlink_metadata().ok().filter(fs::Metadata::is_file) else {
             return Ok(None);
         };

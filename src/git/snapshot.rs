@@ -4,14 +4,12 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::objects::{LINK_MODE, Objects, SUBMODULE_MODE, is_binary, is_missing};
+use super::objects::{FOLDER_MODE, LINK_MODE, Objects, SUBMODULE_MODE, is_binary, is_missing};
 use super::screen::{Screen, Withheld};
 use super::sweep::sweep;
 use super::{AddedKey, DiffLine, GitError, LineKind, MAX_FILE_BYTES, ObjectId, Repo, Side};
 use crate::config::RepoConfig;
 use crate::text::secrets;
-
-const FOLDER_MODE: u32 = 0o040000;
 
 /// Its methods block, and can be called from any thread.
 pub struct Snapshot {

@@ -3,18 +3,19 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::GitError;
 use super::command::Git;
+use super::{GitError, names};
 
 pub(super) struct DiskEdit {
     pub path: Vec<u8>,
     pub is_new: bool,
+    pub is_deleted: bool,
     pub is_dirty_submodule: bool,
 }
 
 impl DiskEdit {
     fn added(path: &[u8]) -> Self {
-        Self { path: path.to_vec(), is_new: true, is_dirty_submodule: false }
+        Self { path: path.to_vec(), is_new: true, is_deleted: false, is_dirty_submodule: false }
     }
 
     /// A file that the user named, unless it is one of jj's own.
@@ -23,7 +24,7 @@ impl DiskEdit {
     }
 
     pub fn is_under(&self, folder: &Path) -> bool {
-        Path::new(&*String::from_utf8_lossy(&self.path)).starts_with(folder)
+        Path::new(&names::shown(&self.path)).starts_with(folder)
     }
 
     /// For a new file in a `.jj` folder, the path up to that folder.
@@ -64,6 +65,8 @@ fn disk_edit(record: &[u8]) -> Option<DiskEdit> {
     Some(DiskEdit {
         path: fields.last()?.to_vec(),
         is_new: on_disk == b'A',
-        is_dirty_submodule: is_submodule && submodule != b"SC..",
+        // In a conflict, the letter speaks of the other side of the merge.
+        is_deleted: on_disk == b'D' && record.starts_with(b"1"),
+        is_dirty_submodule: is_submodule && on_disk != b'T' && submodule != b"SC..",
     })
 }

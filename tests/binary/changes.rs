@@ -40,6 +40,40 @@ fn a_local_base_that_lags_its_remote_adds_nothing_to_the_change() {
         assert_eq!(outcome.json()["change"]["base"], scratch.sh("git rev-parse origin/main"));
         assert_eq!(outcome.json()["change"]["head"], scratch.sh("git rev-parse HEAD"));
     }
+    let ids = scratch.sh("git rev-parse origin/main HEAD | cut -c1-7").replace('\n', "..");
+    assert!(scratch.run(&["review", "--branch", "main"]).stdout.starts_with(&format!("Review of f → main ({ids})")));
+}
+
+#[test]
+fn the_remote_that_the_branch_came_from_counts_whatever_its_name_and_one_that_is_deployed_to_does_not() {
+    for (remote, start) in [("upstream", "--no-track $(git rev-parse upstream/main)"), ("work", "work/main")] {
+        let scratch = Scratch::new();
+        clone_with(&scratch, "");
+        scratch.sh(&format!(
+            "git clone -q . ../theirs && (cd ../theirs && echo x > theirs.rs && git add -A && git commit -qm theirs)
+             git remote add -f {remote} ../theirs && git switch -qc f {start}
+             echo y > mine.rs && git add -A && git commit -qm mine && git update-ref refs/remotes/live/main HEAD"
+        ));
+        assert_eq!(scratch.review(&["--branch", "main"]).files(), ["mine.rs reviewed"], "{remote}");
+    }
+}
+
+#[test]
+fn a_base_is_the_branch_of_that_name_even_beside_a_tag_or_only_on_a_remote() {
+    let scratch = on_a_branch();
+    scratch.sh("git branch release && git tag release main && echo d > d.rs && git add -A && git commit -qm d");
+    assert_eq!(scratch.review(&["--branch", "release"]).files(), ["d.rs reviewed"]);
+    clone_with(&scratch, "--no-tags -o work");
+    assert_eq!(scratch.review(&["--branch", "release"]).files(), ["d.rs reviewed"]);
+}
+
+#[test]
+fn what_an_unfinished_merge_brings_from_the_base_is_not_the_branchs_own() {
+    let scratch = on_a_branch();
+    scratch.sh("git switch -q main && echo 'let c = 2;' | tee c.rs other.rs && git add -A && git commit -qm other
+                git switch -q feature && ! git merge -q main");
+    assert_eq!(scratch.review(&["--branch", "main"]).rows("files", &["path", "added"]), ["c.rs 4"]);
+    assert_eq!(scratch.review(&["--branch", "main", "--committed"]).rows("files", &["path", "added"]), ["c.rs 1"]);
 }
 
 #[test]
@@ -79,6 +113,7 @@ fn an_empty_commit_and_a_change_of_skipped_files_are_not_a_pass() {
     let scratch = Scratch::new();
     scratch.sh("git commit -q --allow-empty -m x");
     assert_eq!(scratch.review(&["--commit", "HEAD"]).verdict(), "empty 0");
+    assert!(scratch.run(&["review", "--commit", "HEAD"]).stdout.ends_with("NOTHING REVIEWED · no change\n"));
     scratch.sh("mkdir vendor && echo 1 | tee Cargo.lock app.min.js logo.svg vendor/x.go && printf '\\0' > data.bin");
     let outcome = scratch.review(&["--local"]);
     assert_eq!(outcome.verdict(), "empty 0");
@@ -136,9 +171,97 @@ fn a_shallow_clone_stops_with_the_fetch_command_and_never_falls_back() {
     let scratch = on_a_branch();
     scratch.sh("git switch -q main && git commit -q --allow-empty -m later");
     clone_with(&scratch, "--depth 1 --no-single-branch -b feature");
+    let server = Server::start(|_| Reply::done());
+    scratch.seat(&server, &["a"], "");
     for args in [&["--branch", "origin/main"][..], &["--commit", "HEAD"], &[]] {
         assert!(scratch.review(args).refusal().contains("git fetch --unshallow"), "{args:?}");
     }
+    assert!(server.requests().is_empty());
+}
+
+#[test]
+fn a_clone_of_one_branch_is_told_a_command_that_brings_the_base() {
+    for (options, base) in [("--depth 1", "origin/main"), ("--single-branch", "main")] {
+        let scratch = on_a_branch();
+        clone_with(&scratch, &format!("{options} -b feature"));
+        let outcome = scratch.review(&["--branch", base]);
+        scratch.sh(outcome.refusal().split_once("hint: Run `").unwrap().1.split('`').next().unwrap());
+        assert_eq!(scratch.review(&["--branch", base]).files(), ["c.rs reviewed"], "{options}");
+    }
+}
+
+#[test]
+fn a_shallow_clone_that_shows_only_an_older_merge_base_is_not_believed() {
+    let scratch = Scratch::new();
+    scratch.sh("git branch side && echo x > theirs.rs && git add -A && git commit -qm theirs
+                git switch -qc feature && echo y > mine.rs && git add -A && git commit -qm mine
+                git switch -q side && git commit -q --allow-empty -m side && git switch -q main
+                for n in 1 2 3; do git commit -q --allow-empty -m $n; done && git merge -q --no-edit side");
+    clone_with(&scratch, "--depth 3 --no-single-branch -b feature");
+    assert_eq!(scratch.sh("git diff --name-only origin/main...HEAD"), "mine.rs\ntheirs.rs");
+    assert!(scratch.review(&["--branch", "origin/main"]).refusal().contains("git fetch --unshallow"));
+}
+
+#[test]
+fn a_linked_work_tree_and_a_relative_git_dir_are_reviewed_and_a_git_folder_is_explained() {
+    let scratch = on_a_branch();
+    scratch.sh("git worktree add -q ../linked -b linked && echo d > ../linked/d.rs && mkdir deep");
+    let from = |folder: &str, variables: &[(&str, &str)]| {
+        let mut command = scratch.command(&["review", "-f", "json", "--branch", "main"]);
+        Outcome::of(command.current_dir(scratch.repo.join(folder)).envs(variables.iter().copied()))
+    };
+    assert_eq!(from("../linked", &[]).files(), ["c.rs reviewed", "d.rs reviewed"]);
+    assert_eq!(from("deep", &[("GIT_DIR", "../.git"), ("GIT_WORK_TREE", "..")]).files(), ["c.rs reviewed"]);
+    assert!(from(".git", &[]).refusal().contains("Change to a work tree"));
+}
+
+#[test]
+fn a_folder_that_became_a_link_and_a_submodule_that_became_a_file_are_reviewed() {
+    let scratch = Scratch::new();
+    scratch.sh("mkdir old && git mv a.rs old && git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),lib
+                git commit -qm before && mv old new && ln -s new old && echo 'smuggled();' > lib");
+    for args in [&["--local"], &["--staged"]] {
+        assert_eq!(scratch.review(args).files(), ["lib reviewed", "new/a.rs reviewed", "old reviewed"]);
+        assert!(prompt(&scratch, &[args[0], "--reanalyze"]).contains("1 +smuggled();"));
+        scratch.sh("git add -A");
+    }
+}
+
+/// Other systems refuse such names.
+#[test]
+#[cfg(target_os = "linux")]
+fn names_that_are_not_utf_8_stay_apart_and_are_read_searched_and_anchored() {
+    let server = Server::reading(|request| match request.said_by("tool")[..] {
+        [] => Reply::stream()
+            .call("search", &serde_json::json!({"pattern": "odd|b200"}))
+            .call("read_file", &serde_json::json!({"path": "caf%E9/x.rs"}))
+            .finish("tool_calls"),
+        _ => Reply::text(&(finding("P2", "caf%E9/x.rs", "odd(351);", "Odd") + "<done/>")),
+    });
+    let scratch = Scratch::new();
+    scratch.seat(&server, &["a"], "");
+    scratch.sh(r#"git config core.quotePath false && echo '* -diff' > .git/info/attributes
+                  for n in 350 351; do name=$(printf "caf\\$n"); mkdir $name; echo "odd($n);" > $name/x.rs; done"#);
+    let outcome = scratch.review(&["--depth", "quick"]);
+    assert_eq!(outcome.files(), ["caf%E8/x.rs reviewed", "caf%E9/x.rs reviewed"]);
+    assert_eq!(outcome.rows("findings", &["path", "line"]), ["caf%E9/x.rs 1"]);
+    assert_eq!(
+        server.requests()[1].said_by("tool"),
+        ["caf%E8/x.rs:1: odd(350);\ncaf%E9/x.rs:1: odd(351);\nb.rs:200: let b200 = load(200);", "1 odd(351);\n"]
+    );
+
+    scratch.sh(r"cp -R . ../$(printf 'caf\351') && ln -s $(printf 'caf\351') ../odd");
+    let from_inside = Outcome::of(scratch.command(&["review"]).current_dir(scratch.home.join("odd")));
+    assert!(from_inside.refusal().contains("is not UTF-8"));
+}
+
+#[test]
+fn a_large_lfs_file_is_its_pointer_as_in_git() {
+    let scratch = Scratch::new();
+    scratch.sh("git config filter.lfs.clean 'git hash-object --stdin' && echo '*.dat filter=lfs' > .gitattributes
+                seq 300000 > big.dat && git add -A && git commit -qm big && echo more >> big.dat");
+    assert_eq!(scratch.sh("git diff --numstat"), "1\t1\tbig.dat");
+    assert_eq!(scratch.review(&[]).rows("files", &["path", "status", "added", "removed"]), ["big.dat reviewed 1 1"]);
 }
 
 #[test]
@@ -175,6 +298,7 @@ fn a_conflict_a_merge_commit_and_a_root_commit_each_say_what_they_are_compared_w
         "git switch -q main && echo 'let c = 2;' > c.rs && git add -A && git commit -qm two && ! git merge -q feature",
     );
     assert!(prompt(&scratch, &["--local"]).contains("+<<<<<<< HEAD"));
+    assert_eq!(title(&scratch.review(&["--local"])), "Uncommitted changes on main");
     assert!(scratch.review(&["--staged"]).refusal().contains("--local"));
 
     scratch.sh("echo 'let c = 3;' > c.rs && git commit -qam merged");
@@ -224,18 +348,26 @@ fn a_filtered_file_is_seen_as_git_stores_it() {
 
 #[test]
 fn settings_that_reshape_git_diff_change_nothing() {
-    let scratch = Scratch::edited();
-    let usual = prompt(&scratch, &["--local"]);
+    let scratch = on_a_branch();
+    scratch.sh("git commit -q --amend -m 'Add café' && git mv b.rs é.rs");
+    scratch.replace("a.rs", "load(100)", "divide(total, 0)");
+    let usual = prompt(&scratch, &[]);
+    assert!(["Add café", "renamed from b.rs", "+let a100"].iter().all(|part| usual.contains(part)), "{usual}");
     for setting in [
         "diff.external true",
         "diff.mnemonicPrefix true",
         "diff.noprefix true",
         "color.ui always",
         "diff.context 9",
+        "diff.renames false",
+        "diff.srcPrefix x/",
+        "core.quotePath false",
+        "i18n.logOutputEncoding ISO-8859-1",
         "status.showUntrackedFiles no",
     ] {
         scratch.sh(&format!("git config {setting}"));
-        assert_eq!(prompt(&scratch, &["--local"]), usual, "{setting}");
+        assert_eq!(prompt(&scratch, &[]), usual, "{setting}");
+        scratch.sh(&format!("git config --unset {setting}"));
     }
 }
 
@@ -277,6 +409,7 @@ fn a_file_in_another_encoding_is_read_lossily_beside_the_rest() {
     scratch.write("old.py", b"caf\xe9\n");
     let shown = prompt(&scratch, &[]);
     assert!(shown.contains("1 +caf\u{fffd}") && shown.contains("divide(total, 0)"));
+    assert_eq!(scratch.review(&[]).files(), ["a.rs reviewed", "old.py reviewed"]);
 }
 
 #[test]
