@@ -11,7 +11,7 @@ pub enum ForgeError {
     Rejected { host: String, said: String },
     /// A time-out, a broken connection or a server error. A write may have been stored.
     #[error("{host} did not answer: {cause}")]
-    Unanswered { host: String, cause: String },
+    Unanswered { host: String, cause: String, status: Option<u16> },
     #[error("you have a pending review on this pull request")]
     PendingReview,
     #[error("{host} has no {what}, or {}", if *has_token { "the token cannot see it" } else { "it takes a token to see it" })]

@@ -107,7 +107,8 @@ impl Http {
             404 => self.not_found(format!("project {}", self.path)),
             300..=399 | 408 | 500.. => {
                 let (status, said) = (answer.status.to_string(), answer.said());
-                self.unanswered(if said == status { status } else { format!("{status}: {said}") })
+                let cause = if said == status { status } else { format!("{status}: {said}") };
+                ForgeError::Unanswered { host: self.host.clone(), cause, status: Some(answer.status.as_u16()) }
             }
             _ => self.rejected(answer.said()),
         })
@@ -141,7 +142,7 @@ impl Http {
     }
 
     pub fn unanswered(&self, cause: String) -> ForgeError {
-        ForgeError::Unanswered { host: self.host.clone(), cause }
+        ForgeError::Unanswered { host: self.host.clone(), cause, status: None }
     }
 
     pub fn unreadable(&self, cause: &str) -> ForgeError {

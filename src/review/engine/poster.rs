@@ -136,7 +136,8 @@ impl Engine {
         match reading.moved_to {
             _ if reading.ledger.has_own_draft => Err(ForgeError::PendingReview.into()),
             Some(head) if reading.ledger.speaks_of(head) => Err(PostError::Superseded { head: head.short() }),
-            _ => Ok((reading, hunks?)),
+            // A forge may fail to make a large diff. Our own hunks then serve, and a refused thread goes in the summary.
+            _ => Ok((reading, hunks.inspect_err(|error| tracing::warn!(%error, "no hunks")).unwrap_or_default())),
         }
     }
 

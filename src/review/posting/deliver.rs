@@ -42,11 +42,16 @@ impl Courier<'_> {
                     batch.retain(|new| !conversation.threads.iter().any(|thread| is_stored(&thread.opener, &new.body)));
                 }
             }
+            let is_refusal = match error {
+                // A forge can crash on one thread each time, as GitLab does on a position that it cannot place.
+                ForgeError::Unanswered { status, .. } => status == Some(500) && unanswered > 0,
+                _ => true,
+            };
             match error {
                 _ if batch.is_empty() => {}
-                ForgeError::Rejected { .. } if batch.len() == 1 => refusals.push(error),
+                _ if is_refusal && batch.len() == 1 => refusals.push(error),
                 // A refusal does not say which thread it is for.
-                ForgeError::Rejected { .. } => batches.extend([batch.split_off(batch.len() / 2), batch]),
+                _ if is_refusal => batches.extend([batch.split_off(batch.len() / 2), batch]),
                 _ => {
                     unanswered = if batch.len() < sent { 1 } else { unanswered + 1 };
                     if unanswered == MAX_UNANSWERED {

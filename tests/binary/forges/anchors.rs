@@ -13,6 +13,7 @@ on_every_forge!(
     a_renamed_file_is_anchored_by_both_paths_and_both_lines,
     odd_file_names_are_anchored_under_their_real_names,
     a_suggestion_replaces_exactly_the_quoted_code,
+    a_thread_on_which_the_forge_crashes_does_not_stop_the_rest,
 );
 
 fn a_finding_outside_the_diff_or_the_code_goes_in_the_summary(kind: Kind) {
@@ -130,4 +131,27 @@ fn on_gitlab_one_refused_thread_does_not_stop_the_rest() {
     assert_eq!(stage.post().verdict(), "block 1");
     assert_eq!(stage.places(), ["b.rs:100"]);
     stage.summary().shows(&["Divides by zero, on any input"]);
+}
+
+fn a_thread_on_which_the_forge_crashes_does_not_stop_the_rest(kind: Kind) {
+    let stage = Stage::new(kind).plant_bug().edit("b.rs", "load(100)", "load(0)").open();
+    stage.panel.finds([bug(), report("P2", "b.rs", "let b100 = load(0);", "Loads nothing")]);
+    let crash = Fault::Refuse(Answer::json(500, json!({"message": "500 Internal Server Error"})));
+    stage.host.front().fail(move |call| {
+        (call.opens_threads() && call.json().to_string().contains("Divides by zero")).then(|| crash.clone())
+    });
+    assert_eq!(stage.post().verdict(), "block 1");
+    assert_eq!(stage.places(), ["b.rs:100"]);
+    stage.summary().shows(&["Divides by zero, on any input"]);
+}
+
+#[test]
+fn a_forge_that_cannot_make_its_diff_still_gets_the_threads() {
+    for status in [406, 422, 500] {
+        let stage = Stage::with_bug(Kind::Github);
+        let refusal = Fault::Refuse(Answer::json(status, json!({"message": "This diff is taking too long"})));
+        stage.host.front().fail(move |call| call.url.path().ends_with("/files").then(|| refusal.clone()));
+        assert_eq!((stage.post().verdict(), stage.places()), ("block 1".into(), vec!["a.rs:100".into()]));
+        assert!(stage.host.front().count(|call| call.url.path().ends_with("/files")) > 0);
+    }
 }

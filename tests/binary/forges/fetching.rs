@@ -1,6 +1,6 @@
 //! The right change is reviewed, from any clone or none, and the user's own work is left alone.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Once, OnceLock};
 use std::time::Duration;
 
 use super::host::{Call, Kind, Person, Proposal, Scope};
@@ -128,4 +128,35 @@ fn independent_reads_go_out_together(kind: Kind) {
     let calls: Vec<_> = stage.host.front().calls().iter().map(|call| call.url.to_string()).collect();
     assert!(matches!(before_reading.get(), Some(1..=2)), "{before_reading:?} in a row: {calls:#?}");
     assert_eq!(stage.host.front().count(Call::is_git), 0);
+}
+
+#[test]
+fn a_pull_ref_that_is_not_at_the_named_head_is_never_reviewed_in_its_place() {
+    // Only the newer protocol serves a commit that no ref leads to.
+    for (commit, protocol, is_served) in [("-m later", 2, true), ("--amend --no-edit", 0, false)] {
+        let proposal = Proposal { branch: "main", is_fork: true, ..Proposal::default() };
+        let stage = Arc::new(Stage::new(Kind::Github).plant_bug().proposing(proposal).open());
+        stage.user.sh(&format!("git config protocol.version {protocol}"));
+        let (named, shared, once) = (stage.head(), Arc::downgrade(&stage), Once::new());
+        stage.host.front().fail(move |call| {
+            if call.is_git() {
+                once.call_once(|| {
+                    let stage = shared.upgrade().unwrap();
+                    stage.author.sh(&format!("echo 'later();' > later.rs; git add -A; git commit -q {commit}"));
+                    stage.push();
+                });
+            }
+            None
+        });
+        let outcome = stage.review(&[]);
+        if is_served {
+            assert_eq!(
+                (outcome.files(), &outcome.json()["change"]["head"]),
+                (vec!["a.rs reviewed".into()], &named.into())
+            );
+        } else {
+            assert!(outcome.refusal().contains(&format!("names {} as the pull request's head", &named[..7])));
+            assert!(stage.panel.server.requests().is_empty());
+        }
+    }
 }

@@ -41,7 +41,8 @@ fn kill_while_posting(stage: &Stage) {
 }
 
 fn threads_that_were_stored_before_an_error_are_not_sent_again(kind: Kind) {
-    for fault in [Fault::StoreThen(error(422)), Fault::StoreThen(error(502)), Fault::StoreThenDisconnect] {
+    let answers = [error(422), error(502), error(500), Answer::new(504, "text/html", "<h1>Gateway Time-out</h1>")];
+    for fault in answers.map(Fault::StoreThen).into_iter().chain([Fault::StoreThenDisconnect]) {
         let stage = with_findings(kind, 3);
         stage.host.front().fail_once(Call::opens_threads, fault);
         assert_eq!(stage.post().verdict(), "pass 0");

@@ -3,7 +3,7 @@
 use super::host::{Answer, Fault, Kind, Person, Posted};
 use super::panel::{MISTAKEN, raising, report, with};
 use super::stage::{BUG, Stage, bug};
-use crate::support::Reply;
+use crate::support::{Reply, Request};
 
 on_every_forge!(
     a_finding_that_moved_and_was_reworded_keeps_its_one_thread,
@@ -16,6 +16,8 @@ on_every_forge!(
     the_same_line_twice_has_two_threads_and_each_closes_alone,
     a_rebase_onto_a_newer_base_reads_nothing_again,
     a_force_pushed_head_is_reviewed,
+    a_formatter_costs_no_second_thread_and_a_deleted_file_closes_its_own,
+    a_force_push_back_to_an_older_head_blocks_again,
     what_was_merged_from_the_base_is_not_in_scope,
     a_push_to_one_file_of_twenty_costs_a_fifth_at_most,
     a_refuted_finding_does_not_come_back_as_a_thread,
@@ -77,6 +79,11 @@ fn a_dismissal_lasts_and_a_fixed_finding_is_closed(kind: Kind) {
         stage.summary().shows(&["Passed", "Blockers lifted", "Divides by zero", Person::Maintainer.name()]);
         assert_eq!(stage.host.statuses(&head), ["success"]);
     }
+    let checks_the_fix = |request: &Request| {
+        request.model() == "verifier"
+            && ["Leaks a handle", "open_and_close"].iter().all(|it| request.question().contains(it))
+    };
+    assert_eq!(stage.panel.server.requests().into_iter().filter(checks_the_fix).count(), 1);
 }
 
 fn a_bug_that_comes_back_after_its_fix_blocks_again(kind: Kind) {
@@ -184,6 +191,33 @@ fn a_force_pushed_head_is_reviewed(kind: Kind) {
     assert_eq!(stage.post().json()["change"]["head"], head);
     assert_eq!(stage.places(), ["a.rs:100", "b.rs:50"]);
     assert!(!is_closed_as_fixed(kind, &stage.thread("Divides by zero")));
+    stage.summary().shows(&[&head[..7]]);
+}
+
+fn a_formatter_costs_no_second_thread_and_a_deleted_file_closes_its_own(kind: Kind) {
+    let stage = with_two_bugs(kind);
+    stage.author.replace("a.rs", BUG, &format!("\t{}", BUG.replace(" = ", "  =  ")));
+    stage.author.sh("git rm -q b.rs");
+    stage.push();
+    stage.panel.finds([bug()]);
+    assert_eq!(stage.post().verdict(), "block 1");
+    let closed: Vec<_> = stage.threads().iter().map(|thread| is_closed_as_fixed(kind, thread)).collect();
+    assert_eq!(closed, [false, true]);
+}
+
+fn a_force_push_back_to_an_older_head_blocks_again(kind: Kind) {
+    let stage = Stage::with_bug(kind);
+    stage.post();
+    stage.author.replace("a.rs", "total, 0", "total, parts");
+    stage.push();
+    stage.panel.finds([]);
+    assert_eq!(stage.post().verdict(), "pass 0");
+    stage.author.sh("git reset -q --hard HEAD^");
+    let head = stage.push();
+    stage.panel.finds([bug()]);
+    assert_eq!(stage.post().verdict(), "block 1");
+    stage.summary().shows(&["Blocked", &head[..7]]);
+    assert_eq!(stage.threads().iter().filter(|thread| !is_closed_as_fixed(kind, thread)).count(), 1);
 }
 
 fn what_was_merged_from_the_base_is_not_in_scope(kind: Kind) {
