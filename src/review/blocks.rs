@@ -1,5 +1,8 @@
 //! Finds the blocks in a reply as it streams. However the reply is cut into chunks, the result is the same.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -120,6 +123,7 @@ const OPENINGS: &[(&str, Tag)] = &[
     ("<blocked>", Tag::Blocked),
     ("<done/>", Tag::Done),
     ("<done />", Tag::Done),
+    ("<done></done>", Tag::Done),
 ];
 
 const STATEMENT_OPENINGS: &[(&str, Tag)] = &[
@@ -270,6 +274,32 @@ impl BlockParser {
             }
         }
     }
+}
+
+/// Whether the text between a reply's blocks holds one that is misspelt, such as `<Finding id="1">` or bare JSON.
+pub fn holds_stray_block(prose: &str) -> bool {
+    static STRAY: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?i-u)(?:^|(?u:[^`]))(?:<|&lt;)/?(?:finding|blocked)\b|"severity"\s*:\s*"P[0-3]""#)
+            .expect("valid")
+    });
+    prose.contains(['<', '&', '"']) && STRAY.is_match(prose)
+}
+
+/// Whether prose gives something a severity, as in `- **P1**: divides by zero`. `P1: none` does not.
+pub fn rates_a_fault(prose: &str) -> bool {
+    let rates = |line: &str| {
+        let words = line.split(|c: char| !c.is_alphanumeric()).filter(|word| word.contains(char::is_alphabetic));
+        let words: Vec<_> = words.map(str::to_lowercase).collect();
+        let is_level = |word: &str| matches!(word, "p0" | "p1" | "p2" | "p3");
+        let is_rating = |word: &str| is_level(word) || matches!(word, "critical" | "high" | "medium" | "low");
+        let is_rated = words.first().is_some_and(|word| is_level(word))
+            || words.windows(2).any(|pair| pair[0] == "severity" && is_rating(&pair[1]));
+        let denies = |word: &String| matches!(word.as_str(), "no" | "none" | "nothing");
+        let says_first =
+            words.iter().find(|word| !is_level(word) && !matches!(word.as_str(), "or" | "and" | "issues" | "findings"));
+        is_rated && !says_first.is_some_and(denies)
+    };
+    prose.lines().any(rates)
 }
 
 fn parse(tag: Tag, content: &str) -> Result<Block, String> {

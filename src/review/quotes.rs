@@ -111,10 +111,15 @@ impl Code<'_> {
         overlay(&self.snapshot.read(Side::New, path).unwrap_or_default(), self.change.file(path))
     }
 
-    /// Models write `./a.rs`, `b/a.rs`, a file's old name and the end of its path.
+    /// Models write `./a.rs`, `b/a.rs`, `a.rs:41`, a file's old name and the end of its path.
     pub fn real_path(&self, written: &str) -> String {
         let path = written.trim_start_matches("./").trim_matches('/');
         if self.change.file(path).is_some() || self.snapshot.has(path) {
+            return path.to_owned();
+        }
+        let is_place = |place: &str| place.chars().all(|c| c.is_ascii_digit() || matches!(c, '-' | ':'));
+        let path = path.split_once(':').filter(|(_, place)| is_place(place)).map_or(path, |(path, _)| path);
+        if self.change.file(path).is_some() {
             return path.to_owned();
         }
         let ends_with = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|rest| rest.ends_with('/'));
@@ -159,16 +164,26 @@ fn squeeze(line: &str) -> String {
     line.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// The quote's lines as written, and again without the numbers and signs that our listings put before them.
+/// The quote's lines as written, and again without Markdown's code marks and the numbers and signs of our listings.
 fn readings(quote: &str) -> Vec<Vec<String>> {
-    let written = quote.lines().map(squeeze).filter(|line| !line.is_empty());
-    let written: Vec<_> = written.take_while(|line| !matches!(line.as_str(), "..." | "…" | "// ...")).collect();
-    let unnumbered = written.iter().map(|line| line.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start());
+    let lines_of = |quote: &str| {
+        let is_gap = |line: &String| matches!(line.as_str(), "..." | "…" | "// ...");
+        let lines = quote.lines().map(squeeze).filter(|line| !line.is_empty());
+        lines.skip_while(is_gap).take_while(|line| !is_gap(line)).collect::<Vec<_>>()
+    };
+    let quote = quote.trim();
+    let fenced = quote.strip_prefix("```").and_then(|rest| rest.strip_suffix("```")?.split_once('\n'));
+    let code = fenced.map(|(_, code)| code).or_else(|| quote.strip_prefix('`')?.strip_suffix('`'));
+    let (written, unmarked) = (lines_of(quote), lines_of(code.unwrap_or(quote)));
+    let unnumbered = unmarked.iter().map(|line| match line.trim_start_matches(|c: char| c.is_ascii_digit()) {
+        rest if rest.len() < line.len() => rest.trim_start().trim_start_matches([':', '|']).trim_start(),
+        rest => rest,
+    });
     let (removed, kept): (Vec<_>, Vec<_>) = unnumbered.partition(|line| line.starts_with('-'));
     let bare = (if kept.is_empty() { removed } else { kept }).into_iter();
     let bare = bare.map(|line| line.strip_prefix(['+', '-']).unwrap_or(line).trim_start().to_owned());
     let bare: Vec<_> = bare.filter(|line| !line.is_empty()).collect();
-    let mut readings = vec![written, bare];
+    let mut readings = vec![written, unmarked, bare];
     readings.dedup();
     readings.retain(|lines| !lines.is_empty());
     readings

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
+use crate::pty::Pty;
 use crate::support::{Outcome, Reply, Request, Scratch, Server, check, finding, wait_until};
 
 const QUOTE: &str = "let a100 = divide(total, 0);";
@@ -73,6 +74,16 @@ fn a_context_overflow_splits_the_work_until_every_file_is_read() {
     assert_eq!(files_read(&requests).len(), 200);
 
     assert_eq!((scratch.review(&[]).verdict().as_str(), server.requests().len()), ("block 1", 0));
+}
+
+#[test]
+fn a_stated_context_limit_splits_the_work_beforehand() {
+    let (scratch, server) = (with_files(200, 3), Server::start(|_| Reply::done()));
+    scratch.seat(&server, &["a"], "[models]\nseat-a.context_tokens = 4000");
+    assert_eq!(scratch.review(&["--depth", "quick"]).rows("files", &["status"]), ["reviewed"; 200]);
+    let requests = server.requests();
+    assert!(requests.len() > 2 && requests.iter().all(|request| request.question().len() < 16_000));
+    assert_eq!(files_read(&requests).len(), 200);
 }
 
 #[test]
@@ -172,6 +183,28 @@ fn a_token_budget_holds_across_parallel_seats_and_keeps_their_findings() {
     );
     assert!(outcome.json()["usage"]["input_tokens"].as_u64().unwrap() <= 200_000 && server.requests().len() <= 4);
     assert!(outcome.json()["notes"].to_string().contains("The budget ran out"));
+}
+
+#[test]
+fn a_budget_holds_where_a_server_reports_zeros() {
+    let server = Server::start(|_| Reply::stream().call("list_files", &json!({})).using(0).finish("tool_calls"));
+    let scratch = Scratch::edited();
+    scratch.seat(&server, &["a"], "");
+    let outcome = scratch.review(&["--depth", "quick", "--max-tokens", "9000"]);
+    assert!(outcome.json()["notes"].to_string().contains("The budget ran out") && server.requests().len() < 9);
+}
+
+#[test]
+fn spend_is_shown_while_a_seat_is_still_at_work() {
+    let server = Server::start(|request| match request.said_by("tool").len() {
+        0 | 1 => Reply::stream().call("list_files", &json!({})).using(50_000).finish("tool_calls"),
+        _ => Reply::stream().say("Still reading. ").hang(),
+    });
+    let scratch = Scratch::edited();
+    scratch.seat(&server, &["a"], PRICES);
+    let mut pty = Pty::spawn(&scratch.command(&["review", "--depth", "quick"]), 120, 35);
+    pty.wait_for("Still").wait_for("$1.00");
+    pty.kill();
 }
 
 #[test]

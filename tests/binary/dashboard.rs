@@ -214,6 +214,21 @@ fn the_layout_follows_the_window_down_to_one_cell_and_back() {
 }
 
 #[test]
+fn a_wide_title_is_cut_and_a_diff_that_comes_back_shorter_takes_the_cursor_with_it() {
+    let raised = finding("P2", "a.rs", QUOTE, &"文".repeat(70)) + "<done/>";
+    let (scratch, server) = (Scratch::edited(), Server::reading(move |_| Reply::text(&raised)));
+    scratch.seat(&server, &["a"], "");
+    scratch.sh("seq 300 | sed 's/.*/step(&);/' > z.rs");
+    let mut pty = open(&scratch, REVIEW);
+    pty.wait_for("n new").wait_for("文…").send("vG").wait_for("step(300);");
+    scratch.write("z.rs", "shorter();\n");
+    pty.send("R").wait_until("the second review", |pty| pty.text().contains("n new") && !pty.text().contains("step("));
+    pty.send("v\x1b[B\x1b[B").wait_for("shorter();").send("G\x1b[Bq");
+    assert_eq!(pty.wait_for_exit(), 0);
+    assert!(is_restored(&pty));
+}
+
+#[test]
 fn a_key_that_arrives_with_a_resize_is_not_held_back() {
     let (scratch, _server) = stuck_panel();
     let mut pty = mid_review(&scratch);

@@ -1,9 +1,12 @@
 //! Whatever a server or a model does wrong ends in a retry or a named failure, and never in a pass.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 
+use crate::pty::Pty;
 use crate::support::{Outcome, Reply, Scratch, Server, check, finding};
 
 const QUOTE: &str = "let a100 = divide(total, 0);";
@@ -154,6 +157,9 @@ fn one_clean_seat_of_three_is_incomplete_in_every_format_and_keeps_what_the_othe
             .stdout
             .ends_with("INCOMPLETE · 1 P2 · 0 of 1 file reviewed, 1 unreviewed · 1 of 3 seats finished\n")
     );
+    let mut pty = Pty::spawn(&scratch.command(&["review"]), 140, 40);
+    pty.wait_for("INCOMPLETE").wait_for("1 of 3 seats finished").wait_for("Kept").wait_for("n new").send("q");
+    assert_eq!(pty.wait_for_exit(), 3);
 }
 
 #[test]
@@ -186,13 +192,139 @@ fn what_a_checker_does_not_answer_stays_unchecked_and_prose_is_no_stance() {
 }
 
 #[test]
+fn findings_that_every_checker_answers_with_nothing_stay_unchecked_and_the_report_says_so() {
+    let raised = finding("P1", "a.rs", QUOTE, "One") + &finding("P2", "b.rs", "let b1 = load(1);", "Two") + "<done/>";
+    let server = Server::start(move |request| match (request.model(), &request.candidates()[..]) {
+        ("seat-a", []) => Reply::text(&raised),
+        (_, []) => Reply::done(),
+        _ => Reply::text(""),
+    });
+    let scratch = Scratch::edited();
+    scratch.seat(&server, &["a", "b"], "");
+    let outcome = scratch.review(&[]);
+    assert_eq!(
+        (outcome.verdict(), outcome.rows("findings", &["status"])),
+        ("block 1".into(), vec!["unchecked".into(); 2])
+    );
+    assert!(scratch.run(&["review"]).stdout.contains("2 findings unchecked"));
+}
+
+#[test]
+fn a_finding_in_any_other_form_is_asked_for_again_and_is_never_a_pass() {
+    let block = finding("P1", "a.rs", QUOTE, "Divides by zero");
+    let bare = block.replace("<finding>", "").replace("</finding>", "");
+    for text in [
+        block.replace("<finding>", "<finding id=\"1\">"),
+        block.replace("finding>", "Finding>"),
+        block.replace('<', "&lt;").replace('>', "&gt;"),
+        format!("<finding>`{bare}`</finding>"),
+        format!("<findings>[{bare}]</findings>"),
+        format!("```json\n{}```", bare.replace("P1", "high")),
+        "1. **P1**: a.rs divides by zero, with no check".to_owned(),
+        "Divides by zero (severity: high)".to_owned(),
+        "<blocked reason=\"no diff\"/>".to_owned(),
+    ] {
+        assert_fails(Reply::text(&format!("{text}\n<done/>")), 2, "only exactly <finding>");
+    }
+    let (outcome, requests) = review_with(&[Reply::text(&format!("{bare}<done/>")), Reply::text(&(block + "<done/>"))]);
+    assert_eq!((outcome.verdict().as_str(), requests), ("block 1", 2));
+}
+
+#[test]
+fn prose_that_only_speaks_of_findings_is_not_asked_about() {
+    for text in [
+        "No P0 or P1 faults.\n- P0/P1 issues: none\n- P2: nothing found\nSo I write no `<finding>` block.".to_owned(),
+        "It logs {\"severity\": \"ERROR\"} as before.".to_owned(),
+        format!("P2: it divides by zero.\n{}", finding("P2", "a.rs", QUOTE, "Divides by zero")),
+    ] {
+        let (outcome, requests) = review_with(&[Reply::text(&format!("{text}<done></done>"))]);
+        assert_eq!((outcome.verdict().as_str(), requests), ("pass 0", 1), "{text}");
+    }
+}
+
+#[test]
+fn the_dialects_of_compatible_servers_are_understood() {
+    let delta = |delta| Reply::stream().event(&json!({"choices": [{"delta": delta}], "error": {}}));
+    let thought = json!({"type": "thinking", "thinking": [{"type": "text", "text": "<blocked>a draft</blocked>"}]});
+    let call = json!({"index": null, "function": {"name": "read_file", "arguments": {"path": "a.rs", "end": 1}}});
+    let usage = json!({"prompt_tokens": 5, "completion_tokens": 1, "total_tokens": 45, "cost": {"total_cost": 0.1}});
+    let server = Server::start(move |request| match request.said_by("tool")[..] {
+        [] => delta(json!({"tool_calls": [call]})).using(1).finish("STOP"),
+        _ => delta(json!({"content": [thought, {"type": "text", "text": "<done/>"}]}))
+            .event(&json!({"usage": usage}))
+            .finish("end_turn"),
+    });
+    let scratch = Scratch::edited();
+    scratch.seat(&server, &["a"], "");
+    let outcome = scratch.review(&["--depth", "quick"]);
+    assert_eq!((outcome.verdict().as_str(), &outcome.json()["usage"]["output_tokens"]), ("pass 0", &json!(40)));
+    assert!(server.requests()[1].said_by("tool")[0].starts_with("1 let a1 "));
+}
+
+#[test]
+fn an_error_is_named_wherever_in_a_stream_its_server_puts_it() {
+    let no_credit = json!({"code": 402, "message": "Pay up"});
+    assert_fails(Reply::stream().event(&json!({"choices": [{"error": no_credit}]})), 1, "out of credit: Pay up");
+    assert_fails(Reply::stream().event(&json!({"object": "error", "code": 400, "message": "Unfit"})), 1, "400: Unfit");
+    assert_fails(Reply::stream().send(format!("event: error\ndata: {no_credit}\n\n")), 1, "out of credit: Pay up");
+    assert_fails(Reply::stream().send("event: error\ndata: upstream died\n\n".to_owned()), 4, "upstream died");
+    assert_fails(Reply::stream().say("Half").finish("max_tokens"), 2, "output limit");
+}
+
+#[test]
+fn a_server_that_takes_no_stream_options_and_no_system_role_is_asked_without_them() {
+    let server = Server::start(|request| match request.said_by("system")[..] {
+        _ if request.body.get("stream_options").is_some() => error(422, &json!("Extra inputs: stream_options")),
+        [_, ..] => error(400, &json!("System role not supported")),
+        [] => Reply::done(),
+    });
+    let scratch = Scratch::edited();
+    scratch.seat(&server, &["a"], "");
+    assert_eq!(scratch.review(&["--depth", "quick"]).verdict(), "pass 0");
+    let [first, _, last] = &server.requests()[..] else { panic!("{}", server.everything()) };
+    assert_eq!(last.question(), format!("{}\n\n{}", first.said_by("system")[0], first.question()));
+}
+
+#[test]
+fn a_prompt_that_does_not_fit_is_known_in_any_services_words() {
+    for (status, said) in [
+        (400, "Input is too long for requested model."),
+        (400, "This model's maximum prompt length is 131072 but the request contains 200000 tokens."),
+        (400, "The decoder prompt (length 5000) is longer than the maximum model length of 4096."),
+        (400, "Please reduce the length of the messages or completion."),
+        (422, "Input validation error: `inputs` tokens + `max_new_tokens` must be <= 4096"),
+        (429, "Request too large for m on tokens per min (TPM): Limit 30000, Requested 40000."),
+    ] {
+        assert_fails(error(status, &json!(said)), 1, "does not fit the model's context");
+    }
+}
+
+#[test]
+fn a_rate_limit_in_the_second_round_is_waited_out_and_the_first_is_not_repeated() {
+    let opens_at = OnceLock::new();
+    let server = Server::start(move |request| match (request.model(), &request.candidates()[..]) {
+        ("seat-a", []) => Reply::text(&(finding("P2", "a.rs", QUOTE, "One") + "<done/>")),
+        (_, []) => Reply::done(),
+        _ if Instant::now() < *opens_at.get_or_init(|| Instant::now() + Duration::from_secs(2)) => {
+            Reply::status(429, "retry-after: 2\r\n", "Slow down")
+        }
+        (_, ids) => Reply::text(&(check(ids[0], "confirm", QUOTE) + "<done/>")),
+    });
+    let scratch = Scratch::edited();
+    scratch.seat(&server, &["a", "b"], "");
+    assert_eq!(scratch.review(&[]).rows("findings", &["status"]), ["confirmed"]);
+    let of_b = server.requests().into_iter().filter(|request| request.model() == "seat-b");
+    assert_eq!(of_b.map(|request| request.is_reading()).collect::<Vec<_>>(), [true, false, false]);
+}
+
+#[test]
 fn a_real_servers_recorded_tool_call_is_run_and_its_usage_counted() {
     let recording = Reply::stream().send(include_str!("../fixtures/llamacpp-chat-tool-call.sse").to_owned());
     let server = Server::start(move |request| {
         if request.said_by("tool").is_empty() {
             recording.clone()
         } else {
-            Reply::stream().say("<done/>").using(0).finish("stop")
+            Reply::stream().say("<done/>").using(8).finish("stop")
         }
     });
     let scratch = Scratch::new();
@@ -202,6 +334,6 @@ fn a_real_servers_recorded_tool_call_is_run_and_its_usage_counted() {
     assert_eq!(server.requests()[1].said_by("tool"), ["1 fn main() {}\n"]);
     assert_eq!(
         [&usage["input_tokens"], &usage["output_tokens"], &usage["cost_usd"]],
-        [&json!(142), &json!(35), &json!(null)]
+        [&json!(150), &json!(35), &json!(null)]
     );
 }

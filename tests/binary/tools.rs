@@ -127,3 +127,19 @@ fn a_finding_is_placed_by_its_quote_and_none_is_lost() {
     assert_eq!(outcome.rows("findings", &["path", "line", "end_line", "evidence"]), placed);
     assert!(scratch.run(&["review", "--depth", "quick"]).stdout.contains("not found in the code"));
 }
+
+#[test]
+fn a_quote_is_found_in_markdown_or_after_a_number_and_a_path_may_carry_its_line() {
+    let written = [
+        ("a.rs", "```rust\nlet a10 = load(10);\n```"),
+        ("a.rs", "`let a50 = load(50);`"),
+        ("a.rs", "...\nlet a90 = load(90);"),
+        ("a.rs", "130: let a130 = load(130);"),
+        ("b.rs:170", "load(170)"),
+    ];
+    let findings = written.map(|(path, quote)| finding("P2", path, quote, "Wrong")).concat();
+    let (scratch, server) = (Scratch::edited(), Server::reading(move |_| Reply::text(&format!("{findings}<done/>"))));
+    scratch.seat(&server, &["a"], "");
+    let placed = scratch.review(&["--depth", "quick"]).rows("findings", &["path", "line"]);
+    assert_eq!(placed, ["a.rs 10", "a.rs 50", "a.rs 90", "a.rs 130", "b.rs 170"]);
+}

@@ -84,15 +84,23 @@ impl From<Shape> for Complaint {
 }
 
 impl Complaint {
-    /// In an event or a body of the form `{"error": …}`.
+    /// In an event or a body of the form `{"error": …}`, or vLLM's `{"object": "error", …}`.
     pub fn in_json(text: &str) -> Option<Self> {
         #[derive(Deserialize)]
         struct Body {
-            error: Complaint,
+            error: Option<Complaint>,
+            object: Option<String>,
         }
         // Every event passes through here, and few are worth parsing twice.
         let text = Some(text).filter(|text| text.contains("\"error\""))?;
-        Some(serde_json::from_str::<OneOrMany<Body>>(text).ok()?.into_vec().pop()?.error)
+        let Body { error, object } = serde_json::from_str::<OneOrMany<Body>>(text).ok()?.into_vec().pop()?;
+        let whole = || serde_json::from_str(text).ok().filter(|_| object.as_deref() == Some("error"));
+        error.filter(Self::says_something).or_else(whole)
+    }
+
+    /// Some gateways put an empty one in every event.
+    pub fn says_something(&self) -> bool {
+        !self.message.is_empty() || !self.labels.is_empty()
     }
 
     /// In the body of a response that is known to be an error.
@@ -147,9 +155,22 @@ impl Complaint {
             "context limit",
             "prompt is too long",
             "input token count",
+            "input is too long",
+            "maximum prompt length",
+            "maximum model length",
+            "model token limit",
+            "range of input length",
+            "reduce the length of the messages",
+            "`inputs` tokens",
+            "tokens in the prompt cannot exceed",
             // Ollama, asked for a larger context than the machine can hold.
             "requires more system memory",
         ])
+    }
+
+    /// One request is over a whole minute's allowance, so only a smaller one can succeed.
+    pub fn is_about_request_size(&self) -> bool {
+        self.mentions(&["request too large"])
     }
 
     fn mentions(&self, phrases: &[&str]) -> bool {

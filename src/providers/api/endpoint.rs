@@ -144,6 +144,7 @@ impl Endpoint {
             status if status == Some(402) || complaint.is_about_credit() => ProviderError::OutOfCredit { said },
             Some(401) => key_rejected(),
             Some(400 | 403) if complaint.is_about_key() => key_rejected(),
+            Some(429) if complaint.is_about_request_size() => ProviderError::ContextOverflow { said },
             Some(status @ 429) => ProviderError::Busy { status, said, retry_after },
             status if status == Some(413) || complaint.is_about_context() => ProviderError::ContextOverflow { said },
             Some(status @ (408 | 409 | 500..)) => ProviderError::Busy { status, said, retry_after },

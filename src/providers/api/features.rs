@@ -13,6 +13,10 @@ pub(super) enum Feature {
     CacheMarks,
     /// A cap on output above what every model allows.
     LongOutput,
+    /// Counts of tokens at the end of a stream. Without them we estimate.
+    UsageCounts,
+    /// Without it, the instructions open the first user message.
+    SystemRole,
 }
 
 impl Feature {
@@ -28,6 +32,10 @@ impl Feature {
             Self::Reasoning => has(&["thinking", "reasoning", "encrypted content"]) && !has(&["block", "item"]),
             Self::CacheMarks => has(&["cache_control", "prompt_cache_key"]),
             Self::LongOutput => has(&["max_tokens"]),
+            Self::UsageCounts => has(&["stream_options", "include_usage"]),
+            Self::SystemRole => {
+                has(&["system role", "support 'system'", "developer instruction", "roles must alternate"])
+            }
         }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use futures_util::StreamExt;
 use reqwest::Response;
+use serde_json::{Value, json};
 use sse_stream::SseByteStream;
 
 use crate::providers::{MAX_REPLY_BYTES, ProviderError};
@@ -42,13 +43,23 @@ async fn read_events(response: Response, mut on_event: impl FnMut(&str) -> Flow)
     while let Some(event) = events.next().await {
         unparsed.store(0, Ordering::Relaxed);
         let event = event.map_err(|error| broke_off(&error))?;
-        if let Some(data) = event.data.filter(|data| !data.is_empty())
+        let is_error = event.event.as_deref() == Some("error");
+        if let Some(data) =
+            event.data.filter(|data| !data.is_empty()).map(|data| if is_error { as_error(data) } else { data })
             && (data.trim() == "[DONE]" || on_event(&data)?.is_break())
         {
             return Ok(());
         }
     }
     if unparsed.load(Ordering::Relaxed) > MAX_EVENT_BYTES { Err(ProviderError::TooLong) } else { Ok(()) }
+}
+
+/// Its readers see only an event's data, and some servers say only in its name that it is an error.
+fn as_error(data: String) -> String {
+    if data.contains("\"error\"") {
+        return data;
+    }
+    json!({"error": serde_json::from_str(&data).unwrap_or(Value::String(data))}).to_string()
 }
 
 async fn read_lines(mut response: Response, mut on_event: impl FnMut(&str) -> Flow) -> Result<(), ProviderError> {

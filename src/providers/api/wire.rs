@@ -56,8 +56,9 @@ pub struct OpenAiUsage {
     input_tokens: Option<u64>,
     output_tokens: Option<u64>,
     input_tokens_details: Option<CacheCounts>,
-    /// OpenRouter's charge.
-    cost: Option<f64>,
+    total_tokens: Option<u64>,
+    /// OpenRouter's charge. Other services put other shapes here.
+    cost: Option<Value>,
 }
 
 #[derive(Default, Deserialize)]
@@ -69,12 +70,15 @@ struct CacheCounts {
 impl OpenAiUsage {
     pub fn counted(self) -> Option<Usage> {
         let cache = self.prompt_tokens_details.or(self.input_tokens_details).unwrap_or_default();
+        let input_tokens = self.prompt_tokens.or(self.input_tokens)?;
+        // Some services count reasoning only in the total.
+        let beyond_input = self.total_tokens.unwrap_or(0).saturating_sub(input_tokens);
         Some(Usage {
-            input_tokens: self.prompt_tokens.or(self.input_tokens)?,
+            input_tokens,
             cached_tokens: cache.cached_tokens.unwrap_or(0),
             cache_write_tokens: cache.cache_write_tokens.unwrap_or(0),
-            output_tokens: self.completion_tokens.or(self.output_tokens).unwrap_or(0),
-            cost_usd: self.cost,
+            output_tokens: self.completion_tokens.or(self.output_tokens).unwrap_or(0).max(beyond_input),
+            cost_usd: self.cost.as_ref().and_then(Value::as_f64),
         })
     }
 }

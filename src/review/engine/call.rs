@@ -167,6 +167,8 @@ impl Caller {
             let (result, written) = self.stream(transcript, request, deadline).await;
             // A reply that broke off is billed too, though nobody tells us for how much.
             let counted = result.as_ref().ok().and_then(|(reply, _)| reply.usage);
+            // Some servers report zeros for what they do not count, and no budget would ever run out.
+            let counted = counted.filter(|usage| usage.tokens() > 0 || usage.cost_usd.is_some_and(|usd| usd > 0.0));
             let estimated = (result.is_ok() || written > 0).then(|| Usage::estimated(request.bytes(), written));
             if let Some((bill, usage)) = bill.zip(counted.or(estimated)) {
                 bill(usage);
@@ -204,6 +206,7 @@ impl Caller {
         let (mut parser, mut written, stalled) = (BlockParser::for_task(&assignment.task), 0, CancellationToken::new());
         let idle_timeout = self.idle_timeout * assignment.model.provider().patience();
         transcript.problems.clear();
+        transcript.prose.clear();
         let produce = async {
             tokio::select! {
                 biased;
@@ -225,6 +228,7 @@ impl Caller {
                     }
                     Delta::Retracted => {
                         parser = BlockParser::for_task(&assignment.task);
+                        transcript.prose.clear();
                         transcript.end_passage();
                         continue;
                     }

@@ -148,6 +148,9 @@ impl Caller {
                 );
             };
             problems.append(&mut transcript.problems);
+            if problems.is_empty() && transcript.has_stray_finding(reply.calls.is_empty()) {
+                problems.push("only exactly <finding>{JSON}</finding> or <blocked>reason</blocked> counts".to_owned());
+            }
             // Arguments that the output limit cut short must not be run.
             let calls = if reply.stop == Stop::Finished { reply.calls } else { Vec::new() };
             let text = secrets::mask(&reply.text);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::call::Caller;
 use super::exchange::Assignment;
 use crate::git::LineKind;
-use crate::review::blocks::{Block, Opinion, Token};
+use crate::review::blocks::{self, Block, Opinion, Token};
 use crate::review::merge::resemble;
 use crate::review::purpose::Statement;
 use crate::review::{Anchor, Check, Claim, Event, FindingId, Member, Report, Stance, Task, Turn, TurnId, TurnState};
@@ -28,6 +28,8 @@ pub struct Transcript<'a> {
     pub steps: Vec<(Timestamp, Step)>,
     /// What was wrong with each bad block of the current reply.
     pub problems: Vec<String>,
+    /// The current reply without its blocks.
+    pub prose: String,
     passage: String,
 }
 
@@ -52,7 +54,15 @@ impl<'a> Transcript<'a> {
     }
 
     fn of(caller: &'a Caller, assignment: &'a Assignment<'a>, turn: TurnId) -> Self {
-        Self { caller, assignment, turn, steps: Vec::new(), problems: Vec::new(), passage: String::new() }
+        Self {
+            caller,
+            assignment,
+            turn,
+            steps: Vec::new(),
+            problems: Vec::new(),
+            prose: String::new(),
+            passage: String::new(),
+        }
     }
 
     /// Returns how many bytes it showed as text.
@@ -63,6 +73,7 @@ impl<'a> Transcript<'a> {
                 Token::Text(text) if self.passage.is_empty() && text.trim().is_empty() => {}
                 Token::Text(text) => {
                     shown += text.len();
+                    self.prose += &text;
                     self.passage += &text;
                     self.caller.journal.record(Event::TextStreamed { turn: self.turn, text });
                 }
@@ -106,6 +117,15 @@ impl<'a> Transcript<'a> {
             Step::Block(Block::Check(opinion)) => self.check(opinion).await,
         }
         self.steps.push((Timestamp::now(), step));
+    }
+
+    /// A finding that no block holds would be lost, and the reading would look clean. Before its last reply a model
+    /// may only be thinking aloud.
+    pub fn has_stray_finding(&self, is_last_reply: bool) -> bool {
+        let has_raised = || self.steps.iter().any(|(_, step)| matches!(step, Step::Block(Block::Finding(_))));
+        matches!(self.assignment.task, Task::Read { .. })
+            && (blocks::holds_stray_block(&self.prose)
+                || (is_last_reply && !has_raised() && blocks::rates_a_fault(&self.prose)))
     }
 
     pub fn has_checked(&self, id: FindingId) -> bool {

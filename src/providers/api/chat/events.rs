@@ -24,16 +24,44 @@ pub struct Chunk {
 struct Choice {
     delta: Option<Addition>,
     finish_reason: Option<String>,
+    error: Option<Complaint>,
 }
 
 #[derive(Default, Deserialize)]
 struct Addition {
-    content: Option<String>,
+    content: Option<Content>,
     reasoning: Option<String>,
     reasoning_content: Option<String>,
     reasoning_details: Option<Vec<Detail>>,
     refusal: Option<String>,
     tool_calls: Option<Vec<CallPiece>>,
+}
+
+/// Mistral's reasoning models send parts, and nest their thought in one.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Content {
+    Text(String),
+    Parts(Vec<Part>),
+}
+
+#[derive(Deserialize)]
+struct Part {
+    text: Option<String>,
+    thinking: Option<Content>,
+}
+
+impl Content {
+    /// What is said, and what is thought.
+    fn into_words(self) -> (String, String) {
+        let of_part = |part: Part| {
+            (part.text.unwrap_or_default(), part.thinking.map(|thought| thought.into_words().0).unwrap_or_default())
+        };
+        match self {
+            Self::Text(text) => (text, String::new()),
+            Self::Parts(parts) => parts.into_iter().map(of_part).unzip(),
+        }
+    }
 }
 
 /// OpenRouter's signed or encrypted reasoning.
@@ -60,8 +88,7 @@ impl Detail {
 
 #[derive(Deserialize)]
 struct CallPiece {
-    #[serde(default)]
-    index: usize,
+    index: Option<usize>,
     id: Option<String>,
     function: Option<InvocationPiece>,
     extra_content: Option<Value>,
@@ -70,7 +97,8 @@ struct CallPiece {
 #[derive(Default, Deserialize)]
 struct InvocationPiece {
     name: Option<String>,
-    arguments: Option<String>,
+    /// Text, or from some servers the whole object.
+    arguments: Option<Value>,
 }
 
 #[derive(Default)]
@@ -91,12 +119,18 @@ impl Decoder for Chunks {
         draft.is_from_ollama |= chunk.system_fingerprint.as_deref() == Some("fp_ollama");
         let Some(choice) = chunk.choices.into_iter().flatten().next() else { return MORE };
         self.add(choice.delta.unwrap_or_default(), draft);
-        draft.stop = Some(match present(choice.finish_reason).as_deref() {
+        if let Some(complaint) = choice.error.filter(Complaint::says_something) {
+            return Err(complaint);
+        }
+        draft.stop = Some(match present(choice.finish_reason).map(|reason| reason.to_lowercase()).as_deref() {
             None => return MORE,
             Some("error") => return Err(Complaint::in_body("the service reported an error")),
-            Some("stop" | "tool_calls" | "eos") => Stop::Finished,
-            Some("length") => Stop::OutputLimit,
-            Some("content_filter") => Stop::Refused,
+            // Gateways pass on the words of the service behind them.
+            Some("stop" | "tool_calls" | "tool_use" | "eos" | "eos_token" | "end_turn" | "stop_sequence") => {
+                Stop::Finished
+            }
+            Some("length" | "max_tokens" | "model_length") => Stop::OutputLimit,
+            Some("content_filter" | "refusal" | "safety") => Stop::Refused,
             Some(reason) => Stop::Other(reason.to_owned()),
         });
         MORE
@@ -120,7 +154,11 @@ impl Chunks {
         for detail in addition.reasoning_details.into_iter().flatten() {
             self.add_detail(detail, draft);
         }
-        if let Some(text) = present(addition.content) {
+        let (text, thought) = addition.content.map(Content::into_words).unzip();
+        if let Some(thought) = present(thought) {
+            draft.think(&thought);
+        }
+        if let Some(text) = present(text) {
             draft.say(&text);
             self.content += &text;
         }
@@ -149,9 +187,13 @@ impl Chunks {
 
     fn add_to_call(&mut self, piece: CallPiece, draft: &mut Draft) {
         let (id, function) = (piece.id.unwrap_or_default(), piece.function.unwrap_or_default());
-        let (name, arguments) = (function.name.unwrap_or_default(), function.arguments.unwrap_or_default());
+        let name = function.name.unwrap_or_default();
+        let arguments = match function.arguments {
+            Some(Value::String(text)) => text,
+            whole => whole.map(|whole| whole.to_string()).unwrap_or_default(),
+        };
         draft.work(id.len() + name.len() + arguments.len());
-        let calls = self.calls.entry(piece.index).or_default();
+        let calls = self.calls.entry(piece.index.unwrap_or(0)).or_default();
         match calls.last_mut() {
             Some((call, _)) if id.is_empty() || name.is_empty() || id == call.id => call.arguments += &arguments,
             _ => calls.push((ToolCall { id, name, arguments }, piece.extra_content)),

@@ -2,6 +2,8 @@
 
 mod events;
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 use serde_json::Value;
 
@@ -30,13 +32,14 @@ impl Protocol for Chat {
 
     /// The other vendors' models cache without being asked.
     fn extras(&self, model: &str) -> Vec<Feature> {
-        Vec::from_iter((*self == Self::OpenRouter && model.contains("anthropic/")).then_some(Feature::CacheMarks))
+        let marks = (*self == Self::OpenRouter && model.contains("anthropic/")).then_some(Feature::CacheMarks);
+        [Feature::UsageCounts, Feature::SystemRole].into_iter().chain(marks).collect()
     }
 
     fn body<'a>(&self, request: Request<'a>, features: &Features) -> impl Serialize + 'a {
         let turns = history::items(request.messages, |turn| {
             vec![match turn {
-                Turn::User { text } => Entry::User { content: text },
+                Turn::User { text } => Entry::User { content: text.into() },
                 Turn::Assistant { text, calls } => Entry::Assistant {
                     content: text,
                     tool_calls: calls.iter().map(|call| Call::new(call, None)).collect(),
@@ -45,15 +48,21 @@ impl Protocol for Chat {
                 Turn::ToolResult { call_id, text, .. } => Entry::Tool { tool_call_id: call_id, content: text },
             }]
         });
-        let system = Item::Built(Entry::System { content: request.system });
+        let mut messages: Vec<_> = turns.flatten().collect();
+        match messages.first_mut() {
+            Some(Item::Built(Entry::User { content })) if !features.has(Feature::SystemRole) => {
+                *content = format!("{}\n\n{content}", request.system).into();
+            }
+            _ => messages.insert(0, Item::Built(Entry::System { content: request.system })),
+        }
         Body {
             model: request.model,
             stream: true,
-            stream_options: StreamOptions { include_usage: true },
+            stream_options: features.has(Feature::UsageCounts).then_some(StreamOptions { include_usage: true }),
             plugins: (*self == Self::OpenRouter).then_some([Plugin { id: "context-compression", enabled: false }]),
             cache_control: features.has(Feature::CacheMarks).then_some(CacheMark::Ephemeral),
             tools: nested_tools(request.tools),
-            messages: std::iter::once(system).chain(turns.flatten()).collect(),
+            messages,
         }
     }
 }
@@ -63,7 +72,8 @@ impl Protocol for Chat {
 struct Body<'a> {
     model: &'a str,
     stream: bool,
-    stream_options: StreamOptions,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stream_options: Option<StreamOptions>,
     /// OpenRouter would otherwise cut the middle out of a prompt that does not fit.
     #[serde(skip_serializing_if = "Option::is_none")]
     plugins: Option<[Plugin; 1]>,
@@ -92,7 +102,7 @@ enum Entry<'a> {
         content: &'a str,
     },
     User {
-        content: &'a str,
+        content: Cow<'a, str>,
     },
     Assistant {
         content: &'a str,
