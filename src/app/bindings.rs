@@ -117,8 +117,8 @@ pub const KEYS: &[(Scope, &[Binding])] = {
             Binding::new(&["s"], Triage(TriageAction::Skip), "skip it").hint("skip"),
             Binding::new(&["x"], Triage(TriageAction::Dismiss), "dismiss it as wrong, in later reviews too").hint("dismiss"),
             Binding::new(&["a"], Triage(TriageAction::Fix), "apply its fix, take the fix back, or ask for one").hint("fix"),
+            Binding::new(&["P"], Triage(TriageAction::Export), "preview the queue, to save or copy it").hint("save"),
             Binding::new(&["u"], Triage(TriageAction::Undo), "undo the last decision, edit or fix").hint("undo"),
-            Binding::new(&["P"], Triage(TriageAction::Export), "preview the queue, to save or copy it").hint("save/copy"),
             Binding::new(&["r"], Triage(TriageAction::Reproduce), "reproduce it: run a script for it in the sandbox"),
             Binding::new(&["+"], Triage(TriageAction::Raise), "raise its severity"),
             Binding::new(&["-"], Triage(TriageAction::Lower), "lower its severity"),
@@ -152,6 +152,7 @@ pub const KEYS: &[(Scope, &[Binding])] = {
         (Scope::Overview, &[
             Binding::new(&["esc", "o"], Review(ReviewAction::Back), "go back").hint("back"),
             Binding::new(&["t"], Review(ReviewAction::Triage), "triage").hint("triage"),
+            Binding::new(&["y"], Outcome(OutcomeAction::Copy), "export: copy the whole report as Markdown").hint("copy report"),
         ]),
         (Scope::Review, &[
             Binding::new(&["v"], Review(ReviewAction::Diff), "the diff; from triage, at the finding").hint("diff"),
@@ -159,7 +160,7 @@ pub const KEYS: &[(Scope, &[Binding])] = {
             Binding::new(&["o"], Review(ReviewAction::Overview), "overview: conclusion, timeline, cost, context and coverage").hint("overview"),
             Binding::new(&["S"], Review(ReviewAction::Stop), "stop the review, and keep what it found").hint("stop"),
             Binding::new(&["ctrl-r"], Review(ReviewAction::Retry), "retry all that failed or was stopped").hint("retry all"),
-            Binding::new(&["R"], Review(ReviewAction::Again), "review again what has changed since; of a pull request, its new head"),
+            Binding::new(&["R"], Review(ReviewAction::Again), "review again what has changed since; of a pull request, its new head").hint("again"),
             Binding::new(&["n"], Review(ReviewAction::New), "go to the start screen for a new review").hint("new"),
         ]),
         (Scope::Discussion, &[

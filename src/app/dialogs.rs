@@ -8,11 +8,10 @@ use super::posting::Copied;
 use super::{
     App, Asking, Clipboard, Editing, Effect, Field, Flash, Overlay, Question, SaveOutcome, Screen, Step, own_finding,
 };
+use crate::config::QUEUE_FILE;
 use crate::providers::Addition;
 use crate::review::export::queue_markdown;
 use crate::review::{Command, Intent, Triage};
-
-const SUGGESTED_FILE: &str = "magpie-review.md";
 
 impl App {
     pub(super) fn in_dialog(&mut self, action: DialogAction) -> Vec<Effect> {
@@ -23,7 +22,7 @@ impl App {
                 (self.overlay, self.copied) = (None, Copied::Queue);
                 return vec![Effect::Copy(self.queue_markdown())];
             }
-            DialogAction::Save => self.ask_where_to_save(SUGGESTED_FILE),
+            DialogAction::Save => self.ask_where_to_save(QUEUE_FILE),
             DialogAction::Editor => {
                 return self.field().map(|field| Effect::Edit(Editing::Text(field.text()))).into_iter().collect();
             }
@@ -130,10 +129,6 @@ impl App {
             Question::Overwrite(path) => self.save(path, true),
             Question::StopSeat(seat) => Effect::Send(Command::StopSeat { seat }),
             Question::Remove { session } => Effect::RemoveSession(session),
-            Question::Rerun(request) => {
-                let close = self.review_screen().is_some().then(|| self.agree(Question::NewReview));
-                return [close.unwrap_or_default(), self.take(Some(Step::Prepare(request)))].concat();
-            }
             Question::Finish { session } => return self.take(Some(Step::Resume(session, Intent::Finish))),
             Question::Quit => Effect::Quit,
             Question::Spend(_) => {
@@ -153,7 +148,7 @@ impl App {
     }
 
     fn ask_where_to_save(&mut self, suggestion: &str) {
-        self.overlay = Some(Overlay::Prompt(Asking::SavePath, Field::line(suggestion, SUGGESTED_FILE)));
+        self.overlay = Some(Overlay::Prompt(Asking::SavePath, Field::line(suggestion, QUEUE_FILE)));
     }
 
     fn save(&self, path: PathBuf, overwrite: bool) -> Effect {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::scope::stack;
-use super::{Field, Picker, Problem, Request, Scope, Scroll, Spot};
+use super::{Field, Picker, Problem, Scope, Scroll, Spot};
 use crate::review::survey::Quote;
 use crate::review::{FindingId, Plan, SeatId};
 
@@ -62,7 +62,6 @@ pub enum Question {
     Overwrite(PathBuf),
     Quit,
     NewReview,
-    Rerun(Request),
     StopSeat(SeatId),
     Remove {
         session: String,

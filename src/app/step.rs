@@ -49,6 +49,12 @@ impl App {
         vec![Effect::Prepare(request)]
     }
 
+    /// Asks nothing, since the queue and all other decisions go along.
+    fn rerun(&mut self, request: Request) -> Vec<Effect> {
+        let close = self.review_screen().is_some().then(|| self.agree(Question::NewReview));
+        [close.unwrap_or_default(), self.prepare(request, false)].concat()
+    }
+
     fn follow(&mut self, step: Step) -> Vec<Effect> {
         match step {
             Step::Open(overlay) => self.open_overlay(overlay),
@@ -71,7 +77,7 @@ impl App {
             Step::Resume(session, intent) => {
                 // A retry is still the review that was asked for, and so can be asked for again.
                 let request = self.request.take().filter(|_| matches!(intent, Intent::RetryAll | Intent::RetrySeat(_)));
-                let effects = self.agree(Question::Rerun(self.start.request(Subject::Session(session, intent))));
+                let effects = self.rerun(self.start.request(Subject::Session(session, intent)));
                 self.request = request;
                 return effects;
             }
@@ -83,7 +89,7 @@ impl App {
             }
             Step::Again(session) => {
                 let request = self.request.clone().unwrap_or_else(|| self.start.request(Subject::Again(session)));
-                return self.follow(Step::Leave(Question::Rerun(request)));
+                return self.rerun(request);
             }
             Step::Demo => {
                 self.wants_demo = true;

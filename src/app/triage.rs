@@ -229,8 +229,7 @@ impl TriageView {
         decided.iter().for_each(|finding| _ = self.marked.remove(&finding.id));
         let listed = self.listed(review);
         let (above, below) = listed.split_at(self.row(&listed, review).unwrap_or(0));
-        let is_open =
-            |row: &&&Finding| row.triage == Triage::Undecided && decided.iter().all(|finding| finding.id != row.id);
+        let is_open = |row: &&&Finding| row.is_undecided() && decided.iter().all(|finding| finding.id != row.id);
         if let Some(next) = below.iter().chain(above).find(is_open) {
             self.select(next.id);
         }

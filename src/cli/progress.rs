@@ -3,7 +3,7 @@
 use super::console;
 use crate::review::posting::Receipt;
 use crate::review::purpose::Statement;
-use crate::review::{Event, Member, Review, SeatState, Stage, Task, export};
+use crate::review::{Event, Member, Review, SeatState, Stage, Task, TurnState, export};
 use crate::text::{count, one_line};
 
 pub fn tell(review: &Review, event: &Event, is_interactive: bool) {
@@ -73,6 +73,11 @@ fn line(review: &Review, event: &Event, is_interactive: bool) -> Option<String> 
             match review.seat_state(*seat) {
                 SeatState::Reading { shards_done, shards } => {
                     format!("{} has been through {shards_done} of {}", name(member), count(shards, "shard"))
+                }
+                SeatState::Finished
+                    if review.turns_of(member).all(|turn| turn.state == TurnState::Finished { reused: true }) =>
+                {
+                    format!("{} was not called: its reading is taken from an earlier review", name(member))
                 }
                 SeatState::Finished => format!("{} finished ({})", name(member), review.usage_of(member)),
                 SeatState::Failed(failure) => format!("{} failed: {}", name(member), one_line(&failure.to_string())),

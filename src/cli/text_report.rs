@@ -87,6 +87,11 @@ pub fn plan(change: &Change, plan: &Plan) -> String {
     document(vec![
         format!("Plan for {} · {} · {files}", one_line(&change.title), plan.depth),
         format!("Panel\n{}", table(seats.chain(linters).chain(roles).collect())),
+        if plan.rule_files.is_empty() {
+            String::new()
+        } else {
+            one_line(&format!("Rules from {}", name_some(&plan.rule_files)))
+        },
         match &plan.survey {
             Some(planned) => survey::planned(planned),
             None if plan.shards.is_empty() => String::new(),
@@ -115,7 +120,7 @@ fn describe(review: &Review, finding: &Finding) -> String {
         quoted.map(|line| format!("  {:>5} {} {}", line.shown_number(), line.kind.sign(), truncate(&line.text, 200))),
     );
     lines.push(indent(finding.comment(), "  "));
-    lines.extend(lead.claim.fix.as_ref().map(|fix| format!("  Fix:\n{}", indent(fix, "          "))));
+    lines.extend(finding.fix().map(|fix| format!("  Fix:\n{}", indent(fix, "          "))));
     lines.extend(reproduction(finding));
     let others = other_reports(finding).map(|report| {
         format!("{} put it as: {}. {}", review.plan.name_of(report.by), report.claim.title, report.claim.body)

@@ -27,7 +27,7 @@ pub use layered::{load_over, parse_over};
 pub use magpie::convert_magpie;
 pub use patterns::PathPatterns;
 pub use provider::{ApiKey, Confine, KeyStyle, OLLAMA_PORT, ProviderConfig, ProviderKind};
-pub use repo::{REPO_CONFIG, RepoConfig, Risk};
+pub use repo::{QUEUE_FILE, REPO_CONFIG, RepoConfig, Risk};
 pub use sandbox::SandboxConfig;
 pub use settings::{ContextSettings, Depth, Notify, Settings};
 pub use severity::{FailOn, Severity};

@@ -6,6 +6,8 @@ use super::error::parse_toml;
 use super::{ConfigError, PathPatterns};
 
 pub const REPO_CONFIG: &str = ".magpie.toml";
+/// Where the dashboard offers to save the queue. The next review skips it.
+pub const QUEUE_FILE: &str = "magpie-review.md";
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -83,7 +83,7 @@ impl Context {
         let unchanged = self.docs.iter().map(|doc| &doc.path).filter(|doc| !paths.contains(doc.as_str()));
         let (near, far): (Vec<_>, Vec<_>) = unchanged.partition(|doc| topics.cover(doc));
         let docs = if near.is_empty() { far } else { near };
-        listed("Docs", docs.into_iter().take(3).cloned(), ", ")
+        listed("Docs that may say what is intended", docs.into_iter().take(3).cloned(), ", ")
     }
 }
 

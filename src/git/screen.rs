@@ -3,7 +3,7 @@
 use super::objects::{Objects, SUBMODULE_MODE, is_binary};
 use super::patch::FilePatch;
 use super::{ChangedFile, GitError, MAX_FILE_BYTES, ObjectId, Omission, Repo};
-use crate::config::{PathPatterns, REPO_CONFIG, RepoConfig};
+use crate::config::{PathPatterns, QUEUE_FILE, REPO_CONFIG, RepoConfig};
 use crate::text::{Language, LanguageKind, secrets};
 
 const LOCK_FILES: &[&str] = &[
@@ -96,7 +96,7 @@ impl Screen {
             Some(Omission::Media)
         } else if ends_in(BUNDLES) {
             Some(Omission::Bundle)
-        } else if ends_in(GENERATED) || self.marked_generated.matches(path) {
+        } else if ends_in(GENERATED) || name == QUEUE_FILE || self.marked_generated.matches(path) {
             Some(Omission::Generated)
         } else if is_vendored(folders) || self.marked_vendored.matches(path) {
             Some(Omission::Vendored)

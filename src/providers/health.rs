@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use super::{Registry, Trust, list_models, probe};
+use super::{ApiError, ProviderError, Registry, Trust, list_models, probe};
 use crate::text::nearest;
 
 /// What is wrong, and how to mend it.
@@ -35,8 +35,13 @@ impl Registry {
             let place = place.map(|place| format!(". On other people's work: {place}")).unwrap_or_default();
             return Ok(format!("installed ({version}); its login was not tried{place}"));
         }
-        let listed =
-            list_models(&named.provider, &named.settings).await.map_err(|error| Problem::new(&error, error.hint()))?;
+        let listed = list_models(&named.provider, &named.settings).await.map_err(|error| match error {
+            ApiError::Call(ProviderError::Rejected { status: status @ (404 | 405), .. }) => Problem::new(
+                format!("the server answers {status} when asked for its models"),
+                "Check base_url. If that is right, the server keeps no list, and only a review can try this seat.",
+            ),
+            error => Problem::new(&error, error.hint()),
+        })?;
         // Lists give dated and tagged names for the ones that people use.
         let is_it = |id: &String| {
             id.trim_start_matches("models/")

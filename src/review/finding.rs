@@ -104,6 +104,11 @@ impl Finding {
         self.edited_comment.as_deref().unwrap_or(&self.lead().claim.body)
     }
 
+    /// Whether it still waits for the user. Applying its fix is a decision too.
+    pub fn is_undecided(&self) -> bool {
+        self.triage == Triage::Undecided && !self.is_fix_applied
+    }
+
     pub fn is_by(&self, member: Member) -> bool {
         self.reports.iter().any(|report| report.by == member)
     }
@@ -265,7 +270,7 @@ impl fmt::Display for Stance {
             Self::Confirm => "confirms",
             Self::Refute => "refutes",
             Self::Unsure => "is unsure",
-            Self::Duplicate => "calls it a duplicate",
+            Self::Duplicate => "sees it raised twice",
             Self::Withdraw => "withdraws",
         })
     }

@@ -5,6 +5,11 @@ use crate::git::Side;
 use crate::text::secrets;
 
 impl Finding {
+    /// As a model wrote it: the one that the user asked for, else the lead's.
+    pub fn fix(&self) -> Option<&str> {
+        self.requested_fix.as_deref().or(self.lead().claim.fix.as_deref())
+    }
+
     /// The lines that would take the place of the lead's quoted ones. `None` with no fix, or none that fits them exactly.
     pub fn replacement(&self) -> Option<Vec<String>> {
         let lead = self.lead();

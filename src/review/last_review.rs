@@ -74,6 +74,7 @@ impl LastReview {
             severity: finding.severity(),
             fingerprints: finding.reports.iter().map(Report::fingerprint).collect(),
             path: finding.lead().claim.path.clone(),
+            claim: Some(finding.lead().claim.clone()),
         };
         self.findings.iter().filter(is_open).map(describe).collect()
     }

@@ -124,15 +124,25 @@ impl Merger {
     }
 }
 
-/// Whether two claims about the same code could be one: a low bar, which only an unrelated fault fails.
+/// Whether two claims about the same code could be one: a low bar, which about a quarter of different faults pass too.
 pub fn resemble(one: &Claim, other: &Claim) -> bool {
-    const LEAST_SHARE: f64 = 0.2;
+    share_of_words(one, other) >= 0.2
+}
+
+/// Whether two claims about the same code are surely one. A heavy rewording fails this.
+pub fn say_the_same(one: &Claim, other: &Claim) -> bool {
+    share_of_words(one, other) >= 0.4
+}
+
+fn share_of_words(one: &Claim, other: &Claim) -> f64 {
+    if one.title == other.title {
+        return 1.0;
+    }
     // Any two claims about a line use its names.
     let names = words_in(one.quote.as_deref().unwrap_or_default());
     let [ours, theirs] = [one, other]
         .map(|claim| words_of(claim).into_keys().filter(|word| !names.contains_key(word)).collect::<BTreeSet<_>>());
-    one.title == other.title
-        || ours.intersection(&theirs).count() as f64 >= LEAST_SHARE * ours.len().min(theirs.len()).max(1) as f64
+    ours.intersection(&theirs).count() as f64 / ours.len().min(theirs.len()).max(1) as f64
 }
 
 fn cosine(a: &Vector, b: &Vector) -> f64 {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::purpose::Purpose;
 use super::survey::Survey;
-use super::{LinterId, Member, Role, SeatId};
+use super::{Claim, LinterId, Member, Role, SeatId};
 use crate::config::{Depth, Severity};
 use crate::forge::Pull;
 use crate::providers::Usage;
@@ -27,6 +27,9 @@ pub struct Plan {
     pub roles: Vec<PlannedRole>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub linters: Vec<PlannedLinter>,
+    /// The files whose rules the seats are given.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rule_files: Vec<String>,
     /// The riskiest first.
     pub shards: Vec<Shard>,
     /// 2 with a cross-check round, else 1. Later rounds happen only on a dispute.
@@ -80,6 +83,8 @@ pub struct EarlierFinding {
     /// One for each of its reports.
     pub fingerprints: Vec<Digest>,
     pub path: Option<String>,
+    /// Tells it from another fault on the same code.
+    pub claim: Option<Claim>,
 }
 
 /// A shard's place in [`Plan::shards`].

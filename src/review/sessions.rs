@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::stats::{Clerk, Minutes};
-use super::{Event, Record, Review, Status, Triage, Verdict};
+use super::{Event, Record, Review, Status, Verdict};
 use crate::config::Dirs;
 pub use crate::store::SessionError;
 use crate::store::{Index, Records, SavedSession};
@@ -43,7 +43,7 @@ pub(super) struct Precis {
 }
 
 /// Raise the number when a [`Precis`] of the same events would come out differently.
-const PRECIS_VERSION: (&str, u32) = (env!("CARGO_PKG_VERSION"), 2);
+const PRECIS_VERSION: (&str, u32) = (env!("CARGO_PKG_VERSION"), 3);
 /// Most of a review's bytes, and nothing that its [`Precis`] rests on.
 const TALK: [&str; 4] = ["passage_written", "tool_called", "context_gathered", "turn_noted"];
 
@@ -75,7 +75,7 @@ impl Precis {
             verdict: review.verdict().filter(|_| review.halt.is_none()),
             is_held: review.is_held,
             findings: standing().count(),
-            undecided: standing().filter(|finding| finding.triage == Triage::Undecided).count(),
+            undecided: standing().filter(|finding| finding.is_undecided()).count(),
         };
         Ok(Self { summary, minutes: clerk.minutes(&review) })
     }

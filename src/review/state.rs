@@ -57,6 +57,8 @@ pub struct Review {
     notes: Vec<String>,
     findings: BTreeMap<FindingId, Finding>,
     folded: BTreeMap<FindingId, FindingId>,
+    /// Findings, each with the place in the plan of an earlier one that it repeats.
+    pub(super) repeats: Vec<(FindingId, usize)>,
     /// Without those of a batch that finished whole.
     pub(super) readings: BTreeMap<(SeatId, ShardId), Reading>,
 }
@@ -239,6 +241,7 @@ impl Review {
     }
 
     fn raise(&mut self, id: FindingId, report: &Report) {
+        self.repeats.extend(self.repeated_by(report).into_iter().map(|place| (id, place)));
         let finding = self.findings.entry(id).and_modify(|finding| finding.reports.push(report.clone()));
         finding.or_insert_with(|| Finding::new(id, report.clone()));
     }
@@ -284,6 +287,11 @@ impl Review {
     /// The finding with this id, or the one that it was folded into.
     pub fn finding(&self, id: FindingId) -> Option<&Finding> {
         self.findings.get(&self.current_id(id))
+    }
+
+    /// The ids that now lead to this finding.
+    pub fn folded_into(&self, finding: &Finding) -> impl Iterator<Item = FindingId> {
+        self.folded.keys().copied().filter(|id| self.current_id(*id) == finding.id)
     }
 
     /// By id.

@@ -155,10 +155,10 @@ impl SavedSession {
         folders.into_iter().map(|folder| Self { id: name_of(&folder), folder }).collect()
     }
 
-    /// By its id, or a start of it that no other has.
+    /// By its id, or by a start or the last part of it that no other has.
     pub fn find(sessions: &Path, id: &str) -> Result<Self, SessionError> {
-        let mut matches =
-            Self::all(sessions).into_iter().filter(|session| !id.is_empty() && session.id.starts_with(id));
+        let is_meant = |session: &Self| session.id.starts_with(id) || session.id.rsplit('-').next() == Some(id);
+        let mut matches = Self::all(sessions).into_iter().filter(|session| !id.is_empty() && is_meant(session));
         match (matches.next(), matches.next()) {
             (Some(session), None) => Ok(session),
             (None, _) => Err(SessionError::Unknown { id: id.to_owned() }),

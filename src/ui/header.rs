@@ -107,11 +107,12 @@ fn stages(review: &Review, spinner: &str, theme: &Theme) -> Spans {
 /// `queued 1 · skipped 1 · left 2` once the user has decided anything, and until then the way to triage.
 fn tally(screen: &ReviewScreen, canvas: &Canvas) -> Spans {
     let (review, theme) = (&screen.review, canvas.theme);
-    let counted = review.findings().filter(|f| f.triage != Triage::Undecided || f.status() != Status::Refuted);
-    let decisions: Vec<_> = counted.map(|finding| finding.triage).collect();
-    let [posted, queued, skipped, dismissed, left] =
-        [Triage::Posted, Triage::Queued, Triage::Skipped, Triage::Dismissed, Triage::Undecided]
-            .map(|triage| decisions.iter().filter(|d| **d == triage).count());
+    let [posted, queued, skipped, dismissed] = [Triage::Posted, Triage::Queued, Triage::Skipped, Triage::Dismissed]
+        .map(|triage| review.findings().filter(|finding| finding.triage == triage).count());
+    let left =
+        review.findings().filter(|finding| finding.is_undecided() && finding.status() != Status::Refuted).count();
+    let fixed = review.findings().filter(|finding| finding.is_fix_applied).count();
+    let fixes = if fixed > 0 { format!("fixed {fixed} · ") } else { String::new() };
     let dismissals = if dismissed > 0 { format!(" · dismissed {dismissed}") } else { String::new() };
     let posts = if posted > 0 { format!("posted {posted} · ") } else { String::new() };
     match (queued + skipped, left) {
@@ -123,8 +124,10 @@ fn tally(screen: &ReviewScreen, canvas: &Canvas) -> Spans {
             let key = canvas.keymap.key_for(Action::Review(ReviewAction::Triage));
             vec![theme.selected.on(key), theme.strong.on(format!(" to triage {}", count(left, "finding")))]
         }
-        (0, _) if dismissed + posted == 0 => Vec::new(),
-        _ => vec![theme.muted.on(format!("{posts}queued {queued} · skipped {skipped}{dismissals} · left {left}"))],
+        (0, _) if dismissed + posted + fixed == 0 => Vec::new(),
+        _ => {
+            vec![theme.muted.on(format!("{posts}{fixes}queued {queued} · skipped {skipped}{dismissals} · left {left}"))]
+        }
     }
 }
 

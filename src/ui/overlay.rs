@@ -173,7 +173,7 @@ impl Dialog<'_, '_> {
             ),
             Asking::Endpoint => (
                 "Add a server".to_owned(),
-                "The address of an OpenAI-compatible server. If it has several models, add a blank and those to seat: one,two.",
+                "The address of an OpenAI-compatible server. To name its models, put them after it: http://127.0.0.1:8080/v1 one,two",
             ),
             Asking::Filter => return,
             Asking::Dismissal => {

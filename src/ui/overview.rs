@@ -74,7 +74,10 @@ pub fn draw(canvas: &mut Canvas, area: Rect, screen: &ReviewScreen, memo: &mut M
                 ),
                 ("Timeline", timeline::rows(review, end, width, theme)),
                 ("Cost", cost(review, width, theme)),
-                ("Context", review.context.as_ref().map(|found| context(found, width, theme)).unwrap_or_default()),
+                (
+                    "Context",
+                    context(&review.context.clone().unwrap_or_default(), &review.plan.rule_files, width, theme),
+                ),
                 ("Coverage", coverage(review, width, theme)),
             ],
         );
@@ -154,7 +157,7 @@ fn cost(review: &Review, width: usize, theme: &Theme) -> Vec<Row> {
     std::iter::once(headings.into()).chain(members).chain([total]).collect()
 }
 
-fn context(context: &Context, width: usize, theme: &Theme) -> Vec<Row> {
+fn context(context: &Context, rule_files: &[String], width: usize, theme: &Theme) -> Vec<Row> {
     let symbols = context.symbols.iter().map(|symbol| {
         let edit = match symbol.edit {
             SymbolEdit::Removed => "removed",
@@ -173,7 +176,8 @@ fn context(context: &Context, width: usize, theme: &Theme) -> Vec<Row> {
             (count(module.changed_lines as usize, "changed line"), count(module.callers as usize, "caller"));
         (module.folder.clone(), format!("{lines}, {callers}"))
     });
-    let groups: [(&str, Vec<_>); 4] = [
+    let groups: [(&str, Vec<_>); 5] = [
+        ("rules", rule_files.iter().map(|path| (path.clone(), String::new())).collect()),
         ("symbols", symbols.collect()),
         ("folders", modules.collect()),
         ("history", context.commits.iter().map(|commit| (commit.id.short(), commit.subject.clone())).collect()),

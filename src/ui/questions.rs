@@ -44,9 +44,7 @@ pub fn ask(question: &Question, app: &App, width: usize, theme: &Theme) -> (&'st
                 "Finishing it calls its models for what is missing, and repeats no finished call. Reading it calls none.",
             ),
         ),
-        Question::NewReview | Question::Rerun(_) => {
-            ("Leave this review?", losses(app).iter().flat_map(|loss| said(loss)).collect())
-        }
+        Question::NewReview => ("Leave this review?", losses(app).iter().flat_map(|loss| said(loss)).collect()),
     }
 }
 

@@ -32,7 +32,7 @@ pub fn activity(turn: &Turn, now: Timestamp, theme: &Theme) -> Spans {
             let seconds = at.duration_since(now).as_secs_f64().ceil();
             return vec![theme.warning.on("↻"), theme.warning.on(format!(" retry in {seconds}s"))];
         }
-        TurnState::Retrying { at } => format!("waiting {}s", seconds_between(at, now)),
+        TurnState::Retrying { at } => format!("retrying {}s", seconds_between(at, now)),
         TurnState::Reasoning if quiet < SILENT_SECONDS => "thinking".to_owned(),
         TurnState::Writing if quiet < SILENT_SECONDS && writing_for < 1.0 => "writing".to_owned(),
         TurnState::Writing if quiet < SILENT_SECONDS => {

@@ -268,3 +268,12 @@ fn an_empty_prompt_is_refused_by_name() {
     scratch.write("../magpie/config/prompts/lens-security.md", "\u{feff}\r\n");
     assert!(scratch.review(&[]).refusal().contains("lens-security.md: it is empty"));
 }
+
+#[test]
+fn a_plan_names_its_rules_and_leaves_out_a_saved_queue() {
+    let scratch = Scratch::new();
+    scratch.write(".magpie.toml", "guidance = 'Mind the units.'");
+    scratch.sh("git add -A && git commit -qm rules && echo '# 1 finding' > magpie-review.md && echo 'more();' >> a.rs");
+    let plan = scratch.run(&["review", "--local", "--plan-only"]).stdout;
+    assert!(plan.contains("Rules from .magpie.toml") && plan.contains("1 of 2 files to read"), "{plan}");
+}

@@ -2,6 +2,7 @@
 
 mod checks;
 mod commands;
+mod decisions;
 mod failures;
 mod merging;
 mod retries;

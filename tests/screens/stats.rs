@@ -131,7 +131,7 @@ fn the_notes() {
 
 #[test]
 fn a_few_reviews_get_counts_but_no_rate_and_no_advice() {
-    opened(&archive(2, &SEATS, false)).shows("5/5 too few to tell").shows("5 findings: too few").lacks("%").lacks("→");
+    opened(&archive(2, &SEATS, false)).shows("5/5 too few to tell").shows("5 findings so far").lacks("%").lacks("→");
     opened(&archive(0, &SEATS, true)).shows("No review is on record").shows("99-torn").press("h").shows("no chart");
 }
 

@@ -7,6 +7,8 @@ mod risk_pack;
 mod rule;
 mod sources;
 
+use std::collections::HashSet;
+
 use self::rule::Rule;
 use crate::config::Risk;
 use crate::git::{Change, FileEdit, Snapshot};
@@ -49,6 +51,12 @@ impl Rules {
     /// Of the rules that apply to this change, for cache keys.
     pub fn digest(&self) -> Digest {
         Digest::of(&self.rules.iter().map(|rule| (&rule.from, &rule.scope.label, &rule.text)).collect::<Vec<_>>())
+    }
+
+    /// Where those that apply come from, the most important first.
+    pub fn files(&self) -> Vec<String> {
+        let mut seen = HashSet::new();
+        self.rules.iter().map(|rule| &rule.from).filter(|from| seen.insert(*from)).cloned().collect()
     }
 
     /// Sentences for the user.

@@ -9,8 +9,8 @@ use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
+use super::Launch;
 use super::budget::{Budget, Tab};
-use super::dismissals::Dismissals;
 use super::journal::Journal;
 use super::linters::Lints;
 use super::panel::Panel;
@@ -18,7 +18,6 @@ use super::seat_stops::SeatStops;
 use super::toolbox::Toolbox;
 use super::transcript::{Step, Transcript};
 use super::workspace::Workspace;
-use super::{Audience, Launch};
 use crate::git::{Change, Snapshot};
 use crate::providers::gateway::Allowance;
 use crate::providers::{Confined, Delta, ProviderError, Reply, Request, Usage};
@@ -88,8 +87,7 @@ impl Caller {
         let (settings, (change, snapshot)) = (&launch.settings, code);
         let [turn_timeout, idle_timeout] =
             [settings.turn_timeout, settings.idle_timeout].map(|seconds| Duration::from_secs(seconds.get().into()));
-        let (journal, events) =
-            Journal::new(Dismissals::of(&snapshot.repo, &launch.dirs), launch.audience == Audience::Dashboard);
+        let (journal, events) = Journal::new(&snapshot.repo, launch);
         let (finished_calls, leave) = (Cache::at(launch.dirs.finished_calls()), CancellationToken::new());
         let (stop, reuses, max_steps) = (leave.child_token(), !launch.reanalyze, settings.max_steps);
         let caller = Self {
@@ -187,7 +185,9 @@ impl Caller {
                 return Err(error.into());
             };
             let retry_at = Timestamp::now().checked_add(wait).unwrap_or(Timestamp::MAX);
-            self.journal.record(Event::CallFailed { turn, reason: error.to_string(), retry_at });
+            // Said now, since a model that is only slow will be cut off again.
+            let advice = if let ProviderError::Stalled { .. } = error { " (idle_timeout allows more)" } else { "" };
+            self.journal.record(Event::CallFailed { turn, reason: format!("{error}{advice}"), retry_at });
             stop.run_until_cancelled(sleep(wait)).await.ok_or_else(stopped)?;
             retries += 1;
         }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Dirs;
 use crate::git::Repo;
-use crate::review::merge::resemble;
+use crate::review::merge::{resemble, say_the_same};
 use crate::review::{Claim, Finding, Member, Report};
 use crate::store::Cache;
 use crate::text::Digest;
@@ -29,14 +29,24 @@ impl Dismissals {
         self.0.get(&report.fingerprint()).unwrap_or_default()
     }
 
-    /// Another fault on the same line is not the one that was dismissed. Nor is another key, which looks the same once masked.
-    pub fn covering(&self, report: &Report) -> Option<Dismissal> {
-        self.at(report).into_iter().find(|Dismissal { claim, .. }| {
-            // Nor has whoever dismissed a lesser finding lifted a blocker.
-            report.by != Member::KeyScan
-                && resemble(claim, &report.claim)
-                && (claim.would_block() || !report.claim.would_block())
-        })
+    /// One of its reports must repeat a dismissed claim on the same code, since another fault there is not the one that
+    /// was dismissed. The others may quote lines nearby.
+    pub fn covering(&self, finding: &Finding) -> Option<Dismissal> {
+        // Another key looks the same once masked.
+        if finding.is_by(Member::KeyScan) || finding.is_by(Member::User) {
+            return None;
+        }
+        let repeated = finding.reports.iter().flat_map(|report| {
+            self.at(report).into_iter().filter(|dismissal| say_the_same(&dismissal.claim, &report.claim))
+        });
+        let repeated: Vec<_> = repeated.collect();
+        let is_covered = |report: &Report| {
+            // Whoever dismissed a lesser finding has not lifted a blocker.
+            repeated.iter().any(|Dismissal { claim, .. }| {
+                resemble(claim, &report.claim) && (claim.would_block() || !report.claim.would_block())
+            })
+        };
+        finding.reports.iter().all(is_covered).then(|| repeated.into_iter().next()).flatten()
     }
 
     pub fn add(&self, finding: &Finding, reason: Option<&str>) -> io::Result<()> {
@@ -50,7 +60,7 @@ impl Dismissals {
     pub fn remove(&self, finding: &Finding) -> io::Result<()> {
         finding.reports.iter().try_for_each(|report| {
             let mut dismissals = self.at(report);
-            dismissals.retain(|dismissal| !resemble(&dismissal.claim, &report.claim));
+            dismissals.retain(|dismissal| !say_the_same(&dismissal.claim, &report.claim));
             self.0.write(&report.fingerprint(), &dismissals)
         })
     }

@@ -7,10 +7,13 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use jiff::Timestamp;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
+use super::decisions::Decisions;
 use super::dismissals::Dismissals;
+use super::{Audience, Launch};
+use crate::git::Repo;
 use crate::review::merge::Merger;
 use crate::review::survey::BatchId;
-use crate::review::{Event, FindingId, Member, Record, Report, Review, Status, Task, TurnId, sessions};
+use crate::review::{Event, FindingId, Member, Record, Report, Review, Status, Task, Triage, TurnId, sessions};
 use crate::store::SessionFile;
 
 pub struct Journal {
@@ -23,6 +26,8 @@ struct Pages {
     /// One for a change, and for a repository one for each batch under way.
     desks: BTreeMap<Option<BatchId>, Desk>,
     session: Option<SessionFile>,
+    /// Only a dashboard has them: a script's result should not rest on what someone once skipped.
+    decisions: Option<Decisions>,
     front_end: UnboundedSender<Record>,
     /// Whether it shows text as it streams. Waking one that does not for every word would only cost time.
     is_live: bool,
@@ -67,6 +72,7 @@ impl Pages {
     fn record(&mut self, event: Event) {
         let record = Record { at: Timestamp::now(), event };
         self.review.apply(&record);
+        self.decisions.iter().for_each(|decisions| decisions.note(&record.event, &self.review));
         let saved =
             self.session.as_mut().filter(|_| record.event.is_saved()).map_or(Ok(()), |file| file.append(&record));
         if self.is_live
@@ -94,22 +100,45 @@ impl Pages {
         report: Report,
         dismissals: &Dismissals,
     ) -> FindingId {
-        let home = home.and_then(|id| self.review.finding(id)).map(|finding| finding.id);
-        let id = home.unwrap_or(self.review.next_finding_id());
-        let dismissal = (home.is_none() && report.by != Member::User).then(|| dismissals.covering(&report)).flatten();
+        let home = home.and_then(|id| self.review.finding(id));
+        let id = home.map_or(self.review.next_finding_id(), |finding| finding.id);
+        let outgrows_its_dismissal = home.is_some_and(|finding| {
+            finding.triage == Triage::Dismissed && !finding.lead().claim.would_block() && report.claim.would_block()
+        });
         self.record(Event::ReportRaised { turn, id, report: Box::new(report) });
-        if let Some(dismissal) = dismissal {
+        if outgrows_its_dismissal {
+            self.record(Event::FindingTriaged { id, triage: Triage::Undecided });
+        }
+        self.heed(dismissals, id);
+        id
+    }
+
+    fn fold(&mut self, id: FindingId, into: FindingId, dismissals: &Dismissals) {
+        self.record(Event::FindingsFolded { id, into });
+        self.heed(dismissals, into);
+    }
+
+    fn heed(&mut self, dismissals: &Dismissals, id: FindingId) {
+        let open = self.review.finding(id).filter(|finding| finding.triage == Triage::Undecided);
+        if let Some(dismissal) = open.and_then(|finding| dismissals.covering(finding)) {
             self.record(Event::FindingDismissed { id, reason: dismissal.reason });
         }
-        id
     }
 }
 
 impl Journal {
-    pub fn new(dismissals: Dismissals, is_live: bool) -> (Self, UnboundedReceiver<Record>) {
+    pub fn new(repo: &Repo, launch: &Launch) -> (Self, UnboundedReceiver<Record>) {
+        let (dismissals, is_live) = (Dismissals::of(repo, &launch.dirs), launch.audience == Audience::Dashboard);
+        let decisions = is_live.then(|| Decisions::new(&launch.dirs));
         let (front_end, events) = mpsc::unbounded_channel();
         let (review, desks) = Default::default();
-        (Self { pages: Mutex::new(Pages { review, desks, session: None, front_end, is_live }), dismissals }, events)
+        (
+            Self {
+                pages: Mutex::new(Pages { review, desks, session: None, decisions, front_end, is_live }),
+                dismissals,
+            },
+            events,
+        )
     }
 
     fn pages(&self) -> MutexGuard<'_, Pages> {
@@ -139,6 +168,10 @@ impl Journal {
         if let Some(session) = saved.filter(|_| self.read(|review| review.survey().is_none())) {
             tokio::task::spawn_blocking(move || sessions::sum_up(&session)).await.ok();
         }
+    }
+
+    pub fn decisions(&self) -> Option<Decisions> {
+        self.pages().decisions.clone()
     }
 
     pub fn record(&self, event: Event) {
@@ -197,7 +230,7 @@ impl Journal {
         let mut pages = self.pages();
         pages.desk(batch).on_report = None;
         for (id, into) in pages.desk(batch).merger.settle() {
-            pages.record(Event::FindingsFolded { id, into });
+            pages.fold(id, into, &self.dismissals);
         }
     }
 
@@ -228,7 +261,7 @@ impl Journal {
             let [one_doubted, other_doubted] = [one, other].map(|finding| finding.status() >= Status::Disputed);
             if one.id != other.id && one_doubted == other_doubted && one.is_for_checking() && other.is_for_checking() {
                 let (id, into) = (one.id.max(other.id), one.id.min(other.id));
-                pages.record(Event::FindingsFolded { id, into });
+                pages.fold(id, into, &self.dismissals);
             }
         }
     }

@@ -7,6 +7,7 @@ mod checks;
 mod commands;
 mod consent;
 mod consultant;
+mod decisions;
 mod dismissals;
 mod equipment;
 mod error;

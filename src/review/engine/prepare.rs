@@ -214,6 +214,7 @@ pub fn prepare(launch: &Launch) -> Result<Prepared, SetupError> {
     plan.kept = inheritance.kept.iter().cloned().collect();
     plan.earlier = earlier.map(LastReview::open_findings);
     plan.pull = pull.as_ref().map(|pull| Arc::clone(&pull.pull));
+    plan.rule_files = if purpose.is_review() { brief.rules.files() } else { Vec::new() };
     plan.purpose = purpose;
     purposes::plan(&mut plan, &change, &panel, settings);
     if change.is_whole_repository {

@@ -234,20 +234,20 @@ impl Engine {
             }
             seats = self.caller.seat_stops.take_recalled();
             if seats.is_empty() {
+                self.take_up_decisions(span).await;
                 return self.enter_in(span, Stage::Judged);
             }
         }
     }
 
     /// A seat that does not repeat a finding has not shown it to be fixed. Only a check can, so with no checks it lapses.
-    fn reopen(&self, reports: Vec<Report>) {
+    fn reopen(&self, mut reports: Vec<Report>) {
         if reports.is_empty() {
             return;
         }
         let journal = &self.caller.journal;
-        let raised_again: BTreeSet<_> = journal
-            .read(|review| review.findings().flat_map(|finding| &finding.reports).map(Report::fingerprint).collect());
-        for mut report in reports.into_iter().filter(|report| !raised_again.contains(&report.fingerprint())) {
+        journal.read(|review| reports.retain(|earlier| !review.has_raised_again(earlier)));
+        for mut report in reports {
             let shard = self.plan.shard_of(report.claim.path.as_ref());
             let was_read = |shard: ShardId| {
                 self.caller.journal.read(|review| {

@@ -16,10 +16,11 @@ pub fn report_markdown(review: &Review) -> String {
 
     let (refuted, mut standing): (Vec<_>, Vec<_>) =
         review.ranked().into_iter().partition(|finding| finding.status() == Status::Refuted);
+    let dismissed = standing.extract_if(.., |finding| finding.triage == Triage::Dismissed).collect();
     if let Some(survey) = review.survey() {
         parts.extend(features::by_feature(review, survey, std::mem::take(&mut standing)));
     }
-    for (title, findings) in [("## Findings", standing), ("## Refuted", refuted)] {
+    for (title, findings) in [("## Findings", standing), ("## Dismissed", dismissed), ("## Refuted", refuted)] {
         parts.extend((!findings.is_empty()).then(|| title.to_owned()));
         parts.extend(findings.into_iter().flat_map(|finding| [describe(finding), testimony(review, finding)]));
     }
@@ -61,7 +62,8 @@ pub(super) fn describe(finding: &Finding) -> String {
         parts.push(fenced("diff", &lines.join("\n")));
     }
     parts.push(inert(finding.comment()));
-    parts.extend(lead.claim.fix.as_ref().map(|fix| format!("Replace the quoted code with:\n\n{}", fenced("", fix))));
+    parts.extend(finding.fix().map(|fix| format!("Replace the quoted code with:\n\n{}", fenced("", fix))));
+    parts.extend(finding.dismissal_reason.as_ref().map(|reason| format!("Dismissed: {}", plain(reason))));
     parts.extend(finding.reproduction.as_ref().map(|reproduction| plain(&reproduction.to_string())));
     if let Some(trial) = finding.trial() {
         parts.push(format!("The script, which predicts {}:", plain(&trial.script.prediction())));
@@ -88,7 +90,13 @@ pub(super) fn testimony(review: &Review, finding: &Finding) -> String {
         let location = check.location.as_ref().map_or_else(String::new, |location| format!(" ({})", code(location)));
         format!("{} {}: {}{location}", name(check.by), check.stance, inert(&one_line(&check.reason)))
     });
-    bullets(std::iter::once(format!("Raised by {}", plain(&authors(review, finding)))).chain(others).chain(checks))
+    // Checks may speak of it by those.
+    let other_ids: String = review.folded_into(finding).map(|id| format!(", also as {id}")).collect();
+    bullets(
+        std::iter::once(format!("Raised by {}{other_ids}", plain(&authors(review, finding))))
+            .chain(others)
+            .chain(checks),
+    )
 }
 
 pub(super) fn bullets(items: impl Iterator<Item = String>) -> String {

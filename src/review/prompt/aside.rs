@@ -3,10 +3,12 @@
 use super::listing::{self, Piece};
 use super::{Brief, brief};
 use crate::review::purpose::Purpose;
-use crate::review::{Finding, Member, Review, Task, Turn, export};
+use crate::review::{Finding, Member, Review, Stance, Task, Turn, export};
 use crate::text::{markdown, truncate};
 
 pub const EXPLAIN: &str = "Explain this finding: where it is, why it matters, and how to fix it.";
+
+const APPLIED: &str = "Its fix has since been applied. You and your tools still see the code from before.\n";
 
 impl Brief {
     pub fn chat_system(&self) -> String {
@@ -35,6 +37,7 @@ pub fn standing(review: &Review, member: Member) -> String {
     let line = |finding: &&Finding| {
         let stance = finding
             .check_by(member)
+            .filter(|check| check.stance != Stance::Duplicate)
             .map(|check| format!(" You said that it {}: {}", check.stance.as_verdict(), brief::json(&check.reason)));
         let own = finding
             .reports
@@ -58,14 +61,15 @@ fn headline(finding: &Finding) -> String {
 
 pub fn about(finding: &Finding) -> String {
     let code = finding.lead().anchor.as_ref().map(|anchor| listing::lines(&anchor.excerpt)).unwrap_or_default();
-    format!("This is about {}\nIts comment: {}\n{code}", headline(finding), brief::json(&finding.comment()))
+    let since = if finding.is_fix_applied { APPLIED } else { "" };
+    format!("This is about {}\nIts comment: {}\n{since}{code}", headline(finding), brief::json(&finding.comment()))
 }
 
 pub fn revision(finding: &Finding, instruction: &str) -> String {
     let instruction =
         Some(instruction.trim()).filter(|text| !text.is_empty()).unwrap_or("Take in what we have discussed.");
     format!(
-        "{}\nRewrite its comment, for the change's author. {instruction}\nKeep it true to the code. Reply with the new comment alone.",
+        "{}\nRewrite its comment, for the change's author. {instruction}\nKeep it true to the code. Reply with the new comment alone, and then <done/>.",
         about(finding)
     )
 }
@@ -76,7 +80,7 @@ pub fn fix(finding: &Finding) -> Option<String> {
     let lines: Vec<_> = anchor.quoted_lines().map(|line| line.text.as_str()).collect();
     Some(format!(
         "{}\nWrite the code that should replace exactly these lines, with their indentation:\n{}\n\
-         Reply with one fenced block that holds it. If replacing those lines cannot mend it, say why and give no block.",
+         Reply with one fenced block that holds it, and then <done/>. If replacing those lines cannot mend it, say why and give no block.",
         about(finding),
         markdown::fenced("", &lines.join("\n")),
     ))

@@ -258,7 +258,7 @@ impl Brief {
             self.templates.get("format-peer"),
             &Candidate::list(candidates),
             &labelled(
-                "For reference, the findings that you raised. They need an answer only if they are candidates:",
+                "For reference, the findings that you raised. A candidate that repeats one is its duplicate:",
                 &own.join("\n"),
             ),
             "End with <done/>.",
@@ -331,11 +331,13 @@ impl Brief {
             format!("{} {} {location} ({labels}) {words}{}", finding.id, finding.severity(), objections.concat())
         };
         let findings: Vec<_> = review.ranked().iter().take(MAX_FINDINGS).map(describe).collect();
+        let fixed: Vec<_> = review.fixed().take(MAX_FINDINGS).map(|gone| json(&gone.title)).collect();
         let verdict = review.verdict().map(|verdict| format!("Verdict: {verdict}. {}", review.summary()));
         paragraphs([
             &self.description(),
             &verdict.unwrap_or_default(),
             &labelled("The findings, most pressing first:", &findings.join("\n")),
+            &labelled("Gone since the last review:", &fixed.join("\n")),
             "Write the conclusion now.",
         ])
     }

@@ -93,7 +93,7 @@ impl Figures {
         let notes = [
             (!self.is_empty() && raised < ENOUGH_FOR_ADVICE).then(|| {
                 let findings = count(raised, "finding");
-                format!("{findings}: {TOO_FEW}. A rate needs {ENOUGH}, and advice {ENOUGH_FOR_ADVICE}.")
+                format!("{findings} so far. A rate needs {ENOUGH} behind it, and advice {ENOUGH_FOR_ADVICE}; fewer are {TOO_FEW}.")
             }),
             (unpriced > 0).then(|| {
                 format!("No price is known for {}. The config can give a model its price.", count(unpriced, "call"))

@@ -17,6 +17,9 @@ pub fn rows(finding: &Finding, review: &Review, width: usize, theme: &Theme) -> 
         theme.muted.on(format!(" · {} · ", finding.lead().location())),
         marks::status_ink(finding.status(), theme).on(finding.status().to_string()),
     ]);
+    if finding.is_fix_applied {
+        title.extend([theme.muted.on(" · "), theme.good.on("fix applied")]);
+    }
     if finding.triage != Triage::Undecided {
         title.extend([theme.muted.on(" · "), marks::decision(finding.triage, theme).1]);
     }

@@ -141,7 +141,10 @@ fn a_seats_name_stays_text_and_another_model_under_it_is_another_seat() {
     assert_eq!(scratch.run(&["stats", "--output", "../stats.md"]).code, Some(0));
     let page = fs::read_to_string(scratch.home.join("stats.md")).unwrap();
     assert!(["a", "z"].iter().all(|model| page.contains(&format!(r"| a\|\<b> (fake:seat-{model}) | 1 |"))), "{page}");
-    assert!(page.contains("2 findings: too few to tell.") && !page.contains('%') && !page.contains('$'), "{page}");
+    assert!(
+        page.contains("2 findings so far. A rate needs 10") && !page.contains('%') && !page.contains('$'),
+        "{page}"
+    );
 }
 
 #[test]
