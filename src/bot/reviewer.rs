@@ -63,7 +63,8 @@ pub fn settings(config: &Arc<Config>) -> Result<Settings, BotError> {
         return Err(SetupError::AllLeftOut { why }.into());
     }
     config.roles.named().try_for_each(|(_, label)| open(label).map(drop))?;
-    Ok(Settings { budget, max_tokens, ..defaults.clone() })
+    // A conclusion is never posted, and the post would wait for it.
+    Ok(Settings { budget, max_tokens, no_conclusion: true, ..defaults.clone() })
 }
 
 impl Workshop {

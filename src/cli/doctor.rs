@@ -28,9 +28,13 @@ pub fn run(cli: &Cli, dirs: &Dirs, runtime: &Runtime) -> ExitCode {
     let mut report = |subject: &str, health: Health| {
         all_well &= health.is_ok();
         say(&match health {
-            Ok(fact) => one_line(&format!("ok {subject}: {fact}")).replacen(' ', "    ", 1),
+            Ok(fact) => {
+                let mut lines = fact.lines();
+                let first = one_line(&format!("{subject}: {}", lines.next().unwrap_or_default()));
+                format!("ok    {first}{}", indented(lines))
+            }
             Err(Problem { message, hint }) => {
-                format!("FAIL  {}\n      {}", one_line(&format!("{subject}: {message}")), one_line(&hint))
+                format!("FAIL  {}{}", one_line(&format!("{subject}: {message}")), indented(hint.lines()))
             }
         });
     };
@@ -71,6 +75,11 @@ pub fn run(cli: &Cli, dirs: &Dirs, runtime: &Runtime) -> ExitCode {
         }
     }
     if all_well { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// A hint may hold lines to paste into the config. Indented, none can pass for a result.
+fn indented<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    lines.filter(|line| !line.is_empty()).map(|line| format!("\n      {}", one_line(line))).collect()
 }
 
 async fn examine_panel(config: &Arc<Config>) -> Vec<(String, Health)> {

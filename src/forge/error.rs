@@ -60,9 +60,10 @@ impl ForgeError {
     pub fn hint(&self) -> String {
         match self {
             Self::Rejected { .. } => "Try again. Nothing is posted twice.".to_owned(),
-            Self::Unanswered { .. } => {
-                "Try again. Nothing is posted twice. If it goes on, check the address and your connection.".to_owned()
-            }
+            Self::Unanswered { host, .. } => format!(
+                "Try again. Nothing is posted twice. If it goes on, check your connection and the address: \
+                 a forge without TLS needs a url with http:// in [forges.\"{host}\"]."
+            ),
             Self::PendingReview => "Submit or discard it on the pull request's page, then post again.".to_owned(),
             Self::NotFound { advice, .. } => format!("Check the number and the remote (--git-remote). {advice}"),
             Self::NoCommits { .. } => "Push to its branch, then try again.".to_owned(),
@@ -77,7 +78,7 @@ impl ForgeError {
             Self::TooLarge { .. } => "Review the branch locally instead.".to_owned(),
             Self::UnknownHost { host } => format!(
                 "Pass --platform, or add this to your config:\n\n[forges.\"{host}\"]\n\
-                 kind = \"gitea\"  # or github, gitlab, azure\ntoken_env = \"GITEA_TOKEN\""
+                 kind = \"gitea\"  # or github, gitlab, azure\nurl = \"https://{host}\"  # or http://\ntoken_env = \"GITEA_TOKEN\""
             ),
             Self::NoRemote => "Add one with `git remote add`. A pull request can also be named by its URL.".to_owned(),
             Self::UnknownRemote { remotes, .. } | Self::SeveralRemotes { remotes } => {

@@ -39,6 +39,9 @@ pub struct Remark {
     pub path: Option<String>,
     pub line: Option<u32>,
     pub text: String,
+    /// The address of the thread that it is a reply in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replies_to: Option<String>,
 }
 
 impl Change {

@@ -149,7 +149,7 @@ fn first_few(mut lines: impl Iterator<Item = String>) -> Vec<String> {
 
 fn advice(review: &Review, state: State, verdict: Option<Verdict>) -> String {
     let Some(verdict) = verdict else {
-        return "There is no verdict yet. Call `follow_review` with this session to wait for it.".to_owned();
+        return "There is no verdict yet, and findings are listed only with it. Call `follow_review` with this session to wait.".to_owned();
     };
     let meaning = match verdict {
         Verdict::Block => {

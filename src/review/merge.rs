@@ -134,6 +134,12 @@ pub fn say_the_same(one: &Claim, other: &Claim) -> bool {
     share_of_words(one, other) >= 0.4
 }
 
+/// For claims that quote different code, their titles must agree too.
+pub fn name_one_fault(one: &Claim, other: &Claim) -> bool {
+    let [ours, theirs] = [one, other].map(|claim| Claim { body: String::new(), quote: None, ..claim.clone() });
+    say_the_same(&ours, &theirs) && say_the_same(one, other)
+}
+
 fn share_of_words(one: &Claim, other: &Claim) -> f64 {
     if one.title == other.title {
         return 1.0;

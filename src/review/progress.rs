@@ -2,14 +2,15 @@
 
 use std::collections::HashSet;
 
-use super::merge::{resemble, say_the_same};
-use super::{Claim, EarlierFinding, FileStatus, Finding, Report, Review, Status};
+use super::merge::{name_one_fault, resemble, say_the_same};
+use super::{Claim, EarlierFinding, FileStatus, Finding, FindingId, Report, Review, Status};
 
 impl Review {
     /// `None` if there was no earlier review.
     pub fn is_new(&self, finding: &Finding) -> Option<bool> {
         self.plan.earlier.as_ref()?;
-        Some(!self.repeats.iter().any(|(id, _)| self.finding(*id).is_some_and(|repeat| repeat.id == finding.id)))
+        let is_it = |(id, _): &(FindingId, usize)| self.finding(*id).is_some_and(|repeat| repeat.id == finding.id);
+        Some(!finding.reports.iter().any(|report| report.carried) && !self.repeats.iter().any(is_it))
     }
 
     /// What the last review left open and this one, having read the file, no longer holds. Empty until the verdict.
@@ -35,7 +36,15 @@ impl Review {
     /// The places in [`Plan::earlier`](super::Plan::earlier) of those that `report` repeats.
     pub(super) fn repeated_by(&self, report: &Report) -> Vec<usize> {
         let is_it = |earlier: &EarlierFinding| earlier.claim.as_ref().is_none_or(|claim| self.is_repeat(report, claim));
-        self.earlier_on_the_code_of(report).filter(|(_, earlier)| is_it(earlier)).map(|(place, _)| place).collect()
+        let same_code = self.earlier_on_the_code_of(report).filter(|(_, earlier)| is_it(earlier));
+        let places: Vec<_> = same_code.map(|(place, _)| place).collect();
+        if !places.is_empty() {
+            return places;
+        }
+        // Its line may have been edited without curing it.
+        let is_uncured = |claim: &Claim| claim.path == report.claim.path && name_one_fault(claim, &report.claim);
+        let earlier = self.plan.earlier.iter().flatten().enumerate();
+        earlier.filter(|(_, earlier)| earlier.claim.as_ref().is_some_and(is_uncured)).map(|(place, _)| place).collect()
     }
 
     /// Of two faults on one line, the one that is raised again must not stand in for the other.

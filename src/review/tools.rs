@@ -201,8 +201,9 @@ fn search(code: &Code, pattern: &str, scope: Option<&str>) -> Result<String, Str
         |bytes| regex.is_match(bytes),
         |file, text| {
             let lines = (1..).zip(text.lines()).filter(|(_, line)| regex.is_match(line.as_bytes()));
-            let lines = lines
-                .map(|(number, line)| format!("{}:{number}: {}", file.path, truncate(line.trim(), MAX_MATCH_WIDTH)));
+            let lines = lines.map(|(number, line)| {
+                format!("{}:{number}: {}", file.path, truncate(line.trim_end(), MAX_MATCH_WIDTH))
+            });
             let room = MAX_MATCHES + 1 - matches.len();
             matches.extend(lines.take(room));
             if matches.len() > MAX_MATCHES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

@@ -79,6 +79,11 @@ pub enum Task {
 }
 
 impl Task {
+    /// For the log, which should hold none of a chat's or a finding's words.
+    pub(super) fn kind(&self) -> String {
+        format!("{self:?}").chars().take_while(char::is_ascii_alphabetic).collect()
+    }
+
     /// Whether its reply may hold a [`Statement`]. In any other, those tags are text.
     pub(super) fn takes_statements(&self) -> bool {
         matches!(self, Self::Opine { .. } | Self::SetQuiz | Self::Grade { .. } | Self::Reproduce { .. })

@@ -6,7 +6,7 @@ use ratatui::text::Span;
 use super::theme::Theme;
 use super::wrap::{Row, blanks, hang, wrap, wrap_behind};
 use super::{markdown, marks, reproduction};
-use crate::git::LineKind;
+use crate::git::{LineKind, Remark};
 use crate::review::export::{labels, other_reports};
 use crate::review::{Anchor, Check, Finding, Report, Review, Triage};
 use crate::text::{for_terminal, one_line};
@@ -48,6 +48,15 @@ pub fn rows(finding: &Finding, review: &Review, size: Size, theme: &Theme) -> Ve
         let (mark, _) = marks::decision(Triage::Posted, theme);
         hang(&[mark, blanks(1)], &[theme.muted.on("On the pull request: "), theme.markdown.link.on(url)], width)
     });
+    let replies =
+        review.change.remarks.iter().filter(|remark| finding.url.is_some() && remark.replies_to == finding.url);
+    let replies = replies.flat_map(|Remark { author, text, .. }| {
+        hang(
+            &[blanks(2)],
+            &[theme.strong.on(author), theme.muted.on(" replied: "), theme.text.on(one_line(text))],
+            width,
+        )
+    });
     // Someone else may have resolved its thread, and the reason then names them.
     let dismisser = if finding.url.is_some() { "Dismissed" } else { "You dismissed it" };
     let dismissal =
@@ -56,7 +65,7 @@ pub fn rows(finding: &Finding, review: &Review, size: Size, theme: &Theme) -> Ve
     let checks = finding.checks.iter().flat_map(|check| check_rows(check, review, width, theme));
     let mut sections = vec![
         [title, hang(&[blanks(3)], &about, width)].concat(),
-        thread.into_iter().chain(dismissal).flatten().collect(),
+        thread.into_iter().flatten().chain(replies).chain(dismissal.into_iter().flatten()).collect(),
         code,
         markdown::render(finding.comment(), width, theme),
         fix.unwrap_or_default(),

@@ -104,7 +104,7 @@ fn previewed(preview: &Preview, screen: &ReviewScreen, pull: &Pull, width: usize
         .into_iter()
         .chain(threads)
         .chain(titled("In the summary, with no thread", in_summary.collect()))
-        .chain(titled("Threads to resolve, as fixed or dismissed", closing.collect()))
+        .chain(titled("Threads to close, as fixed or dismissed", closing.collect()))
         .chain(titled("The summary", markdown::render(&unfolded(&preview.summary), width, theme)));
     sections.collect::<Vec<_>>().join(&Row::default())
 }
@@ -149,8 +149,7 @@ fn unfolded(summary: &str) -> String {
 }
 
 fn received(receipt: &Receipt, review: &Review, width: usize, theme: &Theme) -> Vec<Row> {
-    let done =
-        [(receipt.opened, "Opened"), (receipt.closed, "Resolved")].into_iter().filter(|(threads, _)| *threads > 0);
+    let done = [(receipt.opened, "Opened"), (receipt.closed, "Closed")].into_iter().filter(|(threads, _)| *threads > 0);
     let done = done.map(|(threads, verb)| format!("{verb} {}.", count(threads, "thread")));
     let what = if review.plan.purpose.is_review() { "summary" } else { review.plan.purpose.noun() };
     let tick = |said: String| hang(&[theme.good.on("✓ ")], &[theme.text.on(said)], width);

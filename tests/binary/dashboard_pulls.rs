@@ -41,8 +41,8 @@ fn pick_triage_post_and_review_a_push(kind: Kind) {
     let stage = stage.edit("a.rs", "total, 0", "total, parts").edit("b.rs", "load(50)", "divide(rest, 0)");
     stage.panel.finds([report("P1", "b.rs", NEW_BUG, "Splits the rest by nothing")]);
     let head = stage.push();
-    pty.send("R").wait_for(&head[..7]).wait_for("n new").send("tpP").wait_for("Threads to resolve");
-    pty.send("\r").wait_for("Resolved 1 thread.").send("\rq");
+    pty.send("R").wait_for(&head[..7]).wait_for("n new").send("tpP").wait_for("Threads to close");
+    pty.send("\r").wait_for("Closed 1 thread.").send("\rq");
     assert_eq!(pty.wait_for_exit(), 1);
     assert!(pty.text().contains("Posted: http"), "{}", pty.text());
     stage.thread("Divides by zero").shows(&[&head[..7]]);

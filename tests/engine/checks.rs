@@ -160,3 +160,11 @@ async fn the_summarizer_cannot_change_the_verdict_and_nobody_waits_for_the_analy
         ("BLOCK; F1 P1 unchecked", Some("All clean."), None)
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_verifier_of_a_claim_far_from_any_edit_is_shown_a_small_change() {
+    let far = silent().and_raises(json!({"severity": "P1", "quote": "step(90);"}));
+    let ran = Scenario::default().seat("ada", far).verifier(says("confirm")).run().await;
+    let question = &ran.asked.iter().find(|asked| asked.is_verifier).unwrap().question;
+    assert!(question.contains("step(91);") && question.contains("+let share = total / count;"), "{question}");
+}

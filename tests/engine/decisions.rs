@@ -6,7 +6,7 @@ use magpie_tui::config::Severity;
 use magpie_tui::review::{Audience, Claim, Command, Event, FindingId, Launch, Triage, prepare};
 use serde_json::{Value, json};
 
-use crate::scenario::{LINE, Part, Ran, Scenario, raises, silent};
+use crate::scenario::{LINE, Part, Ran, Scenario, raises, says, silent};
 
 const EDIT: &str = "// edited";
 
@@ -82,7 +82,7 @@ async fn a_finding_of_ones_own_stays_until_it_is_dismissed_or_its_code_goes() {
                            "question": false, "pre_existing": false});
         ran.send(Command::AddFinding { claim: serde_json::from_value::<Claim>(claim).unwrap() });
     }
-    ran.send(decide(1, Triage::Queued)).send(Command::Dismiss { id: FindingId(3), reason: None });
+    ran.send(Command::Dismiss { id: FindingId(3), reason: None });
     ran.until(|event| matches!(event, Event::FindingDismissed { .. })).await;
     let path = ran.launch.repo.root.join("a.rs");
     fs::write(&path, fs::read_to_string(&path).unwrap().replace("step(1);", "step(0);")).unwrap();
@@ -119,4 +119,35 @@ async fn of_two_faults_on_one_line_neither_stands_in_for_the_other() {
     let mut ran = reviewed(vec![("ada", again.clone().and_raises(blocker), again)]).await;
     assert_eq!(edit(&mut ran).await.outline(), "BLOCK; F1 P2 unchecked; F2 P1 unchecked from the last review");
     assert_eq!(ran.review.fixed().count(), 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_fault_that_an_edit_to_its_line_does_not_cure_is_still_there() {
+    let uncured = json!({"quote": "let share = total / (count);", "title": "Still divides by zero"});
+    let mut ran = reviewed(vec![("ada", raises("P2"), silent().and_raises(uncured))]).await;
+    let path = ran.launch.repo.root.join("a.rs");
+    fs::write(&path, fs::read_to_string(&path).unwrap().replace("/ count", "/ (count)")).unwrap();
+    let review = &edit(&mut ran).await.review;
+    assert_eq!((review.fixed().count(), review.is_new(review.finding(FindingId(1)).unwrap())), (0, Some(false)));
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_queue_is_back_before_the_checks_end_and_keeps_nothing_that_was_cured_elsewhere() {
+    let seat = |asked: &crate::scenario::Asked| {
+        let in_b = silent().and_raises(json!({"path": "b.rs", "severity": "P1", "title": "Also in b"}));
+        if is_after_the_edit(asked) { in_b } else { in_b.and_raises(json!({"severity": "P1"})) }.reply(asked)
+    };
+    let verifier = |asked: &crate::scenario::Asked| {
+        let is_cured = is_after_the_edit(asked) && asked.question.contains("Divides by zero");
+        says(if is_cured { "refute" } else { "confirm" }).after_seconds(60).reply(asked)
+    };
+    let scenario = Scenario::default().seat_with("ada", "ada", "").script("ada", seat).script("verifier", verifier);
+    let mut ran = scenario.start(Audience::Dashboard);
+    ran.until_done().await.send(decide(1, Triage::Queued)).send(decide(2, Triage::Queued));
+    let path = ran.launch.repo.root.join("a.rs");
+    fs::write(&path, format!("{EDIT}\n{}", fs::read_to_string(&path).unwrap())).unwrap();
+    ran.again(None).await.until(|event| matches!(event, Event::FindingTriaged { .. })).await;
+    assert!(ran.review.findings().any(|finding| finding.checks.is_empty()));
+    assert_eq!(ran.until_done().await.outline(), "BLOCK; F1 P1 confirmed; F2 P1 refuted from the last review");
+    assert_eq!(decisions(&ran).iter().map(|it| it.1).collect::<Vec<_>>(), [Triage::Queued, Triage::Undecided]);
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use magpie_tui::app::{Clipboard, Effect, Message, Problem, Setup, Subject};
 use magpie_tui::config::{ForgeKind, Severity};
 use magpie_tui::forge::{Account, ListedPull, Project, Pull, PullAddress, PullNumber};
-use magpie_tui::git::{Change, Target};
+use magpie_tui::git::{Change, Remark, Target};
 use magpie_tui::review::posting::{Posting, Preview, PreviewedThread, Receipt};
 use magpie_tui::review::{Command, Event, FindingId, Plan, Record, Stage};
 
@@ -81,9 +81,13 @@ fn picking() -> Window {
 }
 
 fn reviewed(posting: Posting) -> Window {
+    reviewed_after(Vec::new(), posting)
+}
+
+fn reviewed_after(remarks: Vec<Remark>, posting: Posting) -> Window {
     let mut window = Window::open(Setup { pull: Some(pull().address), posting, ..setup() }, Some(Target::Likeliest));
     assert_eq!(reopened(window.shows("Fetching pull request #482")), Subject::Pull(pull().address));
-    let change = Change { title: "#482 Add coupons → main".into(), includes_uncommitted: false, ..change() };
+    let change = Change { title: "#482 Add coupons → main".into(), includes_uncommitted: false, remarks, ..change() };
     window.see([
         started(change, Plan { pull: Some(pull().into()), ..plan(&SEATS) }),
         raises(0, 1, Severity::P1, "Coupon can be used twice", "Two checkouts both pass."),
@@ -132,7 +136,7 @@ fn nothing_is_posted_until_its_preview_has_been_seen_and_confirmed() {
     insta::assert_snapshot!(window.text());
     assert_eq!(window.press("enter").shows("Sending 2 findings").take_commands(), [Command::Post]);
     assert_eq!(window.press("esc").shows("posting").press("P").take_commands(), []);
-    window.see(posted()).shows("Opened 1 thread.").shows("Resolved 1 thread.");
+    window.see(posted()).shows("Opened 1 thread.").shows("Closed 1 thread.");
     assert_eq!(window.press("L").take_effects(), [Effect::Copy(format!("{PAGE}#summary"))]);
 }
 
@@ -169,4 +173,18 @@ fn with_posting_off_the_key_says_so_and_offers_the_queue() {
 #[test]
 fn reviewing_again_fetches_the_same_pull_request() {
     assert_eq!(reopened(reviewed(Posting::OnRequest).press("R")), Subject::Pull(pull().address));
+}
+
+#[test]
+fn a_posted_finding_shows_the_replies_in_its_own_thread() {
+    let reply = |thread: &str, text: &str| Remark {
+        author: "robin".into(),
+        path: None,
+        line: None,
+        text: text.into(),
+        replies_to: Some(format!("{PAGE}#{thread}")),
+    };
+    let mut window =
+        reviewed_after(vec![reply("thread", "It is locked."), reply("other", "Agreed.")], Posting::OnRequest);
+    window.press("t").lacks("replied").see(posted()).shows("robin replied: It is locked.").lacks("Agreed.");
 }

@@ -125,10 +125,9 @@ impl Engine {
         let mut claim =
             Claim { title: masked(claim.title), body: masked(claim.body), quote: claim.quote.map(masked), ..claim };
         let (anchor, claim) = self.caller.with_code(move |code| (code.anchor(&mut claim), claim)).await;
-        self.caller.journal.raise_apart(
-            None,
-            Report { by: Member::User, model: String::new(), shard: None, claim, anchor, carried: false },
-        );
+        let report = Report { by: Member::User, model: String::new(), shard: None, claim, anchor, carried: false };
+        let id = self.caller.journal.raise_apart(None, report);
+        self.decide(id, Triage::Queued, None);
     }
 
     /// Applies a finding's fix, or takes it back.

@@ -8,7 +8,7 @@ use crate::config::{Dirs, Severity};
 use crate::review::merge::say_the_same;
 use crate::review::{Claim, Event, Finding, Member, Report, Review, Status, Triage};
 use crate::store::Cache;
-use crate::text::{Digest, count};
+use crate::text::Digest;
 
 /// For each change, a file for each fingerprint, and one for the user's own findings.
 #[derive(Clone)]
@@ -41,8 +41,8 @@ impl Decisions {
         Self(Cache::at(dirs.last_reviews()))
     }
 
-    fn at(&self, review: &Review, report: &Report) -> Vec<Decision> {
-        self.0.get(&key(review, report.fingerprint())).unwrap_or_default()
+    fn at(&self, review: &Review, fingerprint: &Digest) -> Vec<Decision> {
+        self.0.get(&key(review, fingerprint)).unwrap_or_default()
     }
 
     /// `review` has had the event.
@@ -58,7 +58,7 @@ impl Decisions {
         };
         let Some(finding) = review.finding(*id) else { return };
         for report in &finding.reports {
-            let mut decisions = self.at(review, report);
+            let mut decisions = self.at(review, &report.fingerprint());
             decisions.retain(|decision| !say_the_same(&decision.claim, &report.claim));
             decisions.push(Decision {
                 claim: report.claim.clone(),
@@ -82,9 +82,11 @@ impl Decisions {
     }
 
     /// Nothing that the user has done in this review is undone.
-    fn events_for(&self, finding: &Finding, review: &Review) -> Vec<Event> {
+    fn events_for(&self, finding: &Finding, review: &Review, is_checked: bool) -> Vec<Event> {
         let made = finding.reports.iter().find_map(|report| {
-            self.at(review, report).into_iter().rfind(|decision| say_the_same(&decision.claim, &report.claim))
+            self.at(review, &report.fingerprint())
+                .into_iter()
+                .rfind(|decision| say_the_same(&decision.claim, &report.claim))
         });
         // Another key looks the same once masked.
         let Some(made) = made.filter(|_| !finding.is_by(Member::KeyScan)) else {
@@ -92,7 +94,11 @@ impl Decisions {
         };
         let (id, has_grown) = (finding.id, finding.lead().claim.severity > made.reported);
         let holds = match made.triage {
-            Triage::Queued => finding.status() != Status::Refuted,
+            // One that no seat raised again may have been cured elsewhere, which only its check will tell.
+            Triage::Queued => match finding.status() {
+                Status::Refuted => false,
+                _ => is_checked || finding.is_by(Member::User) || finding.reports.iter().any(|report| !report.carried),
+            },
             Triage::Skipped => !has_grown,
             // Those have records of their own.
             Triage::Undecided | Triage::Posted | Triage::Dismissed => false,
@@ -113,8 +119,22 @@ fn is_repeat(one: &Report, other: &Report) -> bool {
 }
 
 impl Engine {
-    /// Once the checks are over, so that each finding is whole and its status known.
-    pub(super) async fn take_up_decisions(&self, span: Span<'_>) {
+    /// Until then, the user would think them lost.
+    pub(super) fn promise_decisions(&self) {
+        let journal = &self.caller.journal;
+        let Some(decisions) = journal.decisions() else { return };
+        let has_any = |review: &Review| {
+            let mut fingerprints = review.plan.earlier.iter().flatten().flat_map(|earlier| &earlier.fingerprints);
+            !decisions.own(review).is_empty() || fingerprints.any(|it| !decisions.at(review, it).is_empty())
+        };
+        if journal.read(has_any) {
+            let note = "Once the seats have read, findings that are still there get back your decisions.".to_owned();
+            self.record(Event::Noted { note });
+        }
+    }
+
+    /// No sooner than the end of the first pass, when each finding is whole.
+    pub(super) async fn take_up_decisions(&self, span: Span<'_>, is_checked: bool) {
         let journal = &self.caller.journal;
         let Some(decisions) = journal.decisions() else { return };
         let own = journal.read(|review| decisions.own(review));
@@ -130,12 +150,8 @@ impl Engine {
         }
         let events: Vec<_> = journal.read(|review| {
             let here = review.findings().filter(|finding| review.plan.batch_that_raised(finding) == span.batch);
-            here.map(|finding| decisions.events_for(finding, review)).filter(|events| !events.is_empty()).collect()
+            here.flat_map(|finding| decisions.events_for(finding, review, is_checked)).collect()
         });
-        if span.batch.is_none() && !events.is_empty() {
-            let note = format!("What you decided earlier stands for {}.", count(events.len(), "finding"));
-            self.record(Event::Noted { note });
-        }
-        events.into_iter().flatten().for_each(|event| self.record(event));
+        events.into_iter().for_each(|event| self.record(event));
     }
 }

@@ -115,7 +115,7 @@ impl Caller {
         let (result, turn) = (self.converse(&mut transcript, conversation).await, transcript.turn);
         if let Err(failure) = result {
             conversation.truncate(before);
-            tracing::warn!(model = assignment.model.id, task = ?assignment.task, %failure, "turn failed");
+            tracing::warn!(model = assignment.model.id, task = assignment.task.kind(), %failure, "turn failed");
             self.journal.record(Event::TurnFailed { turn, failure: failure.clone() });
             return Err(failure);
         }
@@ -128,7 +128,7 @@ impl Caller {
                 &FinishedTurn { messages: conversation[before + 1..].to_vec(), steps },
             );
         }
-        tracing::info!(model = assignment.model.id, task = ?assignment.task, "turn finished");
+        tracing::info!(model = assignment.model.id, task = assignment.task.kind(), "turn finished");
         self.journal.record(Event::TurnFinished { turn, reused: false });
         Ok(turn)
     }

@@ -193,13 +193,22 @@ impl Engine {
         }
 
         courier.finish_closing(&reading.ledger).await;
-        let mut closed = Vec::new();
+        let (mut closed, mut only_marked) = (Vec::new(), 0);
         for closing in self.with_draft(&reading, |draft| draft.closings()).await {
             match courier.close(&closing).await {
-                Ok(()) => closed.push(closing),
+                Ok(is_resolved) => {
+                    only_marked += usize::from(!is_resolved);
+                    closed.push(closing);
+                }
                 Err(error) => notes.push(format!("The thread of “{}” was not closed: {error}.", closing.title)),
             }
         }
+        notes.extend((only_marked > 0).then(|| {
+            format!(
+                "The forge would not resolve {}, so only the first comment says closed.",
+                count(only_marked, "thread")
+            )
+        }));
         let (summary, closed) =
             self.with_draft(&reading, move |draft| (draft.summary(&[], &closed), closed.len())).await;
         for extra in &reading.ledger.extra_summaries {

@@ -127,7 +127,8 @@ impl OpenPull {
         let Pull { title, description, is_open, .. } = &*self.pull;
         let description =
             Some(comment::visible(&Description::authors_part(description))).filter(|text| !text.is_empty());
-        change.description = format!("{title}\n\n{}", description.as_ref().unwrap_or(&change.description));
+        let rest = Some(description.as_ref().unwrap_or(&change.description)).filter(|rest| rest.trim() != title);
+        change.description = format!("{title}\n\n{}", rest.map_or("", String::as_str));
         change.remarks = std::mem::take(&mut self.remarks);
         change.notes.append(&mut self.ledger.notes);
         change.notes.extend((!is_open).then(|| "This pull request is no longer open.".to_owned()));

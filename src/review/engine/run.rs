@@ -139,6 +139,9 @@ impl Engine {
             return self.survey(audience).await;
         }
         let has_work = !self.shards.is_empty();
+        if has_work && !is_resumed {
+            self.promise_decisions();
+        }
         for file in &self.caller.change.files {
             self.report_keys(&file.path, &file.added_keys, "The change adds a secret");
         }
@@ -220,6 +223,7 @@ impl Engine {
                 journal.end_first_pass(span.batch);
                 settled.extend(inheritance.settled.drain(..).filter_map(|finding| self.restore(finding)));
                 let edited = self.take_in(std::mem::take(&mut ties), true);
+                self.take_up_decisions(span, false).await;
                 tokio::join!(biased; self.check_fixes(edited), async {
                     if is_cross_checked {
                         checks.cross_check(&mut conversations).await;
@@ -234,7 +238,7 @@ impl Engine {
             }
             seats = self.caller.seat_stops.take_recalled();
             if seats.is_empty() {
-                self.take_up_decisions(span).await;
+                self.take_up_decisions(span, true).await;
                 return self.enter_in(span, Stage::Judged);
             }
         }

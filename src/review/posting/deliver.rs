@@ -72,13 +72,11 @@ impl Courier<'_> {
     }
 
     /// Our marker says why before the thread is resolved, or the next run would take it for a person's dismissal.
-    pub async fn close(&self, Closing { thread, body, .. }: &Closing) -> Result<(), ForgeError> {
+    /// False if the forge has no way to resolve it.
+    pub async fn close(&self, Closing { thread, body, .. }: &Closing) -> Result<bool, ForgeError> {
         let number = self.pull.address.number;
         repeat(|| self.forge.edit_thread(number, thread, body)).await?;
-        if thread.resolution.is_none() {
-            repeat(|| self.forge.resolve(number, thread)).await?;
-        }
-        Ok(())
+        Ok(thread.resolution.is_some() || repeat(|| self.forge.resolve(number, thread)).await?)
     }
 
     /// A second summary would go on giving an old verdict.

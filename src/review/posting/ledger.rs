@@ -147,13 +147,15 @@ impl Ledger {
 
 /// What people have written. Our own words are left out, unless someone answered them.
 pub fn remarks(conversation: &Conversation) -> Vec<Remark> {
+    let is_marked = |said: &Comment| marker::line_of(&said.body).is_some();
     let remark = |said: &Comment, thread: Option<&Thread>| Remark {
-        author: said.author.name.clone(),
+        // Under the name of the token's owner, a model would take our words for a person's.
+        author: if said.is_ours && is_marked(said) { "an earlier review".to_owned() } else { said.author.name.clone() },
         path: thread.map(|thread| thread.path.clone()),
         line: thread.and_then(|thread| thread.line),
         text: truncate(&secrets::mask(&comment::visible(&said.body)), MAX_REMARK_WIDTH).into_owned(),
+        replies_to: thread.filter(|thread| thread.opener != *said).map(|thread| thread.opener.url.clone()),
     };
-    let is_marked = |said: &Comment| marker::line_of(&said.body).is_some();
     let notes = conversation.notes.iter().filter(|note| !is_marked(note)).map(|note| remark(note, None));
     let threads = conversation.threads.iter().filter(|thread| !is_marked(&thread.opener) || !thread.replies.is_empty());
     let on_lines = threads.flat_map(|thread| {

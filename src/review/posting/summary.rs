@@ -192,8 +192,10 @@ fn tally(review: &Review, words: &Words) -> String {
         *by_severity.entry(finding.severity()).or_insert(0) += 1;
     }
     let counts: Vec<_> = by_severity.iter().rev().map(|(severity, n)| format!("{n} {severity}")).collect();
+    let dismissed = review.findings().filter(|finding| finding.triage == Triage::Dismissed).count();
     let findings = match verdict(review) {
         _ if !counts.is_empty() => Some(counts.join(", ")),
+        Verdict::Pass if dismissed > 0 => Some(words.dismissed_count.with(&[&dismissed])),
         Verdict::Pass => Some(words.no_findings.to_string()),
         _ => None,
     };
@@ -207,7 +209,7 @@ fn tally(review: &Review, words: &Words) -> String {
 
 fn cost(review: &Review, words: &Words) -> String {
     let usage = review.usage();
-    let price = usage.cost_usd.map(|usd| format!(" · {}", dollars(usd)));
+    let price = usage.cost_usd.filter(|_| usage.tokens() > 0).map(|usd| format!(" · {}", dollars(usd)));
     words.cost.with(&[&tokens(usage.tokens())]) + &price.unwrap_or_default()
 }
 

@@ -9,7 +9,7 @@ use super::Templates;
 use super::listing::{self, LEGEND, Piece};
 use crate::config::{Settings, Severity};
 use crate::context::{Context, Rules};
-use crate::git::{Change, ChangedFile, Remark};
+use crate::git::{Change, ChangedFile, LineKind, Remark};
 use crate::review::quotes::Code;
 use crate::review::{Finding, FindingId, Report, Review, Stance, export};
 use crate::text::{Digest, count, secrets, truncate};
@@ -18,6 +18,7 @@ use crate::text::{Digest, count, secrets, truncate};
 const MAX_OVERVIEW_BYTES: usize = 48 << 10;
 const MAX_DESCRIPTION_WIDTH: usize = 3000;
 const MAX_REMARKS_BYTES: usize = 6000;
+const MAX_SMALL_DIFF_BYTES: usize = 6000;
 const VERIFIER_MARGIN: usize = 25;
 
 pub struct Brief {
@@ -194,7 +195,8 @@ impl Brief {
             bytes += remark.len();
             bytes <= MAX_REMARKS_BYTES
         };
-        let mut shown: Vec<_> = newest.map(|remark| json(remark).replace('<', "\\u003c")).take_while(fits).collect();
+        let written = |remark: &Remark| json(&Remark { replies_to: None, ..remark.clone() }).replace('<', "\\u003c");
+        let mut shown: Vec<_> = newest.map(written).take_while(fits).collect();
         if shown.is_empty() {
             return String::new();
         }
@@ -268,19 +270,25 @@ impl Brief {
     /// Blocks, since it reads the code around the claim.
     pub fn verification(&self, code: &Code, candidate: &Candidate, report: &Report) -> String {
         let path = report.claim.path.as_deref();
-        let shown = match (path, &report.anchor) {
-            (Some(path), Some(anchor)) => {
-                let lines = listing::lines(&code.around(path, anchor, VERIFIER_MARGIN));
-                format!("The code around the claim. {LEGEND}\n=== {}\n{lines}", listing::path(path))
-            }
-            _ => String::new(),
-        };
+        let around =
+            path.zip(report.anchor.as_ref()).map(|(path, anchor)| (path, code.around(path, anchor, VERIFIER_MARGIN)));
+        let shown = around.as_ref().map_or_else(String::new, |(path, lines)| {
+            format!("The code around the claim. {LEGEND}\n=== {}\n{}", listing::path(path), listing::lines(lines))
+        });
+        // A claim about a caller or a test rests on the change, and asking for that would take another call.
+        let shows_an_edit = around.iter().flat_map(|(_, lines)| lines).any(|line| line.kind != LineKind::Context);
+        let files = self.change.files.iter().enumerate().filter(|(_, file)| file.omission.is_none());
+        let pieces: Vec<_> = files.map(|(index, file)| Piece::whole(index, file)).collect();
+        let is_small = || pieces.iter().map(|piece| piece.bytes(&self.change)).sum::<usize>() <= MAX_SMALL_DIFF_BYTES;
         paragraphs([
             &self.rules_for(path.as_slice()),
             &self.description(),
             &self.remarks(path.as_slice()),
             &match self.change.is_whole_repository {
                 true => "There is no change: the claim is about the repository as it stands.".to_owned(),
+                false if !shows_an_edit && is_small() => {
+                    self.diff(&pieces, &listing::pieces(&self.change, &pieces), "Also changed:")
+                }
                 false => labelled("The changed files:", &listing::names(self.change.files.iter())),
             },
             &self.instructions(),
@@ -296,7 +304,7 @@ impl Brief {
         lines.retain(|near| near.new.abs_diff(line) as usize <= 2 * VERIFIER_MARGIN);
         paragraphs([
             "An earlier review raised this claim, and the code that it quotes has been edited since. If the edit cured it, \
-             refute it. If the fault is still there, confirm it, and quote the added line of this file where it now is.",
+             refute it: here that means only that it is cured. If the fault is still there, confirm it, and quote the added line of this file where it now is.",
             &format!("The code now. {LEGEND}\n=== {}\n{}", listing::path(path), listing::lines(&lines)),
             &Candidate::list([candidate]),
         ])
@@ -326,6 +334,7 @@ impl Brief {
             let mut objections: Vec<_> =
                 objections.map(|check| format!("\n  Objection: {}", json(&check.reason))).collect();
             objections.sort();
+            objections.extend(finding.dismissal_reason.iter().map(|reason| format!("\n  Dismissed: {}", json(reason))));
             let (location, labels) = (finding.lead().location(), export::labels(finding).join(", "));
             let words = json(&format!("{}: {}", finding.title(), finding.lead().claim.body));
             format!("{} {} {location} ({labels}) {words}{}", finding.id, finding.severity(), objections.concat())
