@@ -5,7 +5,8 @@
 mod glibc {
     use std::ffi::c_int;
 
-    pub const M_ARENA_MAX: c_int = -8;
+    pub const M_TRIM_THRESHOLD: c_int = -1;
+    pub const M_MMAP_THRESHOLD: c_int = -3;
 
     // SAFETY: these are their signatures, and each takes the allocator's own locks.
     #[allow(unsafe_code)]
@@ -15,10 +16,13 @@ mod glibc {
     }
 }
 
-/// Before any thread starts. [`trim`] cannot shrink the top of a heap that a thread has to itself.
-pub fn share_among_threads() {
+/// Before any thread starts. Left alone, these grow with the largest block so far, and [`trim`] cannot shrink the top of a
+/// thread's own heap. One heap for all would do too, but makes work on several cores three times as slow.
+pub fn limit_slack() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    glibc::mallopt(glibc::M_ARENA_MAX, 1);
+    for (threshold, bytes) in [(glibc::M_TRIM_THRESHOLD, 256 << 10), (glibc::M_MMAP_THRESHOLD, 1 << 20)] {
+        glibc::mallopt(threshold, bytes);
+    }
 }
 
 /// Gives what has been freed back to the system.

@@ -48,7 +48,7 @@ use crate::review::Audience;
 use crate::runtime::Opening;
 
 pub fn main() -> ExitCode {
-    crate::heap::share_among_threads();
+    crate::heap::limit_slack();
     run(Cli::parse()).unwrap_or_else(|error| exit::report(&error))
 }
 
