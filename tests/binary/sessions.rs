@@ -195,3 +195,11 @@ fn a_finished_session_opens_even_if_its_models_are_gone() {
     scratch.configure("");
     assert_eq!(scratch.review(&["--session", "last"]).stdout, before);
 }
+
+#[test]
+fn a_session_can_be_named_by_the_end_of_its_id() {
+    let scratch = Scratch::edited();
+    let id = scratch.review(&[]).json()["session"].as_str().unwrap().to_owned();
+    let exported = scratch.run(&["sessions", "export", "-f", "json", "--", &id[id.len() - 4..]]);
+    assert_eq!(exported.json()["session"], id.as_str());
+}

@@ -353,3 +353,11 @@ fn doctor_tells_whose_token_reads_the_forge_and_fails_only_for_one_that_does_not
     }
     assert!(forge_line(&mut Scratch::new().command(&["doctor"])).starts_with("ok    forge: no remote"));
 }
+
+#[test]
+fn doctor_tells_a_server_with_no_list_of_models_from_a_wrong_model() {
+    let (scratch, server) = (Scratch::edited(), Server::start(|_| Reply::status(404, "", "{}")));
+    scratch.seat(&server, &["a"], "");
+    let said = scratch.run(&["doctor"]).stdout;
+    assert!(said.contains("404 when asked for its models") && !said.contains("model's name"), "{said}");
+}

@@ -143,3 +143,22 @@ fn a_failed_editor_keeps_the_draft() {
     window.tell(Message::Edited(Err(Problem::new("it failed", "")))).shows("it failed").shows("My words");
     window.tell(Message::Edited(Ok("Better words\n".into()))).shows("Better words").lacks("My words");
 }
+
+#[test]
+fn a_finding_whose_fix_is_applied_is_no_longer_left_to_decide() {
+    let mut window = judged();
+    window.press("t").see([Event::FixApplied { id: FindingId(1) }]).shows("fixed 1 · queued 0 · skipped 0 · left 1");
+    window.press("j s").shows("left 0").shows("F2 · ");
+}
+
+#[test]
+fn the_overview_copies_the_whole_report_with_dismissed_findings_apart_and_a_requested_fix() {
+    let mut window = judged();
+    window.see([
+        Event::FindingDismissed { id: FindingId(2), reason: Some("Meant so".into()) },
+        Event::FixProposed { id: FindingId(1), fix: "redeem_once();".into() },
+    ]);
+    let [Effect::Copy(report)] = &window.press("o y").take_effects()[..] else { panic!("nothing was copied") };
+    let (standing, dismissed) = report.split_once("## Dismissed").unwrap();
+    assert!(standing.contains("redeem_once();") && dismissed.contains("Dismissed: Meant so"), "{report}");
+}

@@ -19,10 +19,11 @@ pub fn plan(tuning: &Tuning, census: &Census) -> Vec<String> {
 }
 
 fn evidence(census: &Census) -> String {
-    let Census { dismissed, accepted, missed, .. } = census;
+    let Census { dismissed, accepted, missed, since, .. } = census;
+    let period =
+        if since.is_zero() { "Ever".to_owned() } else { since.strftime("Since %Y-%m-%d %H:%M UTC").to_string() };
     format!(
-        "Since {}, in {}: {} dismissed, {accepted} accepted and {missed} added by people, on {}.",
-        census.since.strftime("%Y-%m-%d %H:%M UTC"),
+        "{period}, in {}: {} dismissed, {accepted} accepted and {missed} added by people, on {}.",
         count(census.reviews, "review"),
         count(*dismissed, "finding"),
         count(census.changes, "change"),

@@ -128,7 +128,7 @@ impl Engine {
             !decisions.own(review).is_empty() || fingerprints.any(|it| !decisions.at(review, it).is_empty())
         };
         if journal.read(has_any) {
-            let note = "Once the seats have read, findings that are still there get back your decisions.".to_owned();
+            let note = "Your earlier decisions come back when the seats have read.".to_owned();
             self.record(Event::Noted { note });
         }
     }

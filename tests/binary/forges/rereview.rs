@@ -76,7 +76,10 @@ fn a_dismissal_lasts_and_a_fixed_finding_is_closed(kind: Kind) {
         assert_eq!(stage.places(), ["a.rs:100", "b.rs:50"]);
         assert!(is_closed_as_fixed(kind, &stage.thread("Leaks a handle")));
         assert_eq!(stage.thread("Divides by zero").resolved_by, Some(Person::Maintainer));
-        stage.summary().shows(&["Passed", "Blockers lifted", "Divides by zero", Person::Maintainer.name()]);
+        let summary = stage.summary();
+        summary
+            .shows(&["Passed", "Blockers lifted", "Divides by zero", Person::Maintainer.name()])
+            .lacks(&["no findings"]);
         assert_eq!(stage.host.statuses(&head), ["success"]);
     }
     let checks_the_fix = |request: &Request| {
@@ -92,7 +95,9 @@ fn a_bug_that_comes_back_after_its_fix_blocks_again(kind: Kind) {
     stage.author.replace("a.rs", "total, 0", "total, parts");
     stage.push();
     stage.panel.finds([]);
-    assert_eq!(stage.post().verdict(), "pass 0");
+    let fixed = stage.post();
+    assert_eq!(fixed.verdict(), "pass 0");
+    assert_eq!(fixed.stderr.contains("would not resolve 1 thread"), stage.thread("Divides").resolved_by.is_none());
 
     stage.author.sh("git revert --no-edit HEAD");
     stage.push();
